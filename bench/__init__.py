@@ -1,0 +1,1 @@
+"""Benchmarks, each started by `python cli.py bench NAME`."""
