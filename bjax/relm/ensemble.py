@@ -1,0 +1,213 @@
+"""The fitted RELM ensemble, its arrays, and the function that fits it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bjax import progress
+from bjax.relm.batches import TrainingSet
+from bjax.relm.child import Shapes, Weights, weight_shapes
+from bjax.relm.controller import OPTIMISERS
+from bjax.relm.device import describe_device
+from bjax.relm.population import Job, child_proba, train_children
+from bjax.relm.search import Examiner, best_trial, search
+from bjax.relm.settings import RELMSettings
+from bjax.relm.space import FIXED, Architecture, as_architecture
+from bjax.relm.stacker import stack, stacker_shapes, train_stackers
+
+N_LEARNERS = len(OPTIMISERS)
+ROWS_PER_CHUNK = 4096
+
+
+@dataclass
+class Ensemble:
+    """Four base learners, each the mean of its children, under a stacker."""
+
+    mean: np.ndarray  # (H, W, C), of each pixel
+    scale: np.ndarray
+    head: str
+    architectures: list[Architecture]
+    learners: list[list[Weights]]
+    stacker: Weights
+    stacker_share: float
+    summary: dict[str, Any] = field(default_factory=dict)  # empty after `from_arrays`
+    oof_proba: np.ndarray | None = None  # (n, classes); None after `from_arrays`
+
+    def base_proba(self, images: np.ndarray) -> np.ndarray:
+        """Each base learner's probabilities (4, n, classes) of images (n, H, W, C)."""
+        if images.shape[1:] != self.mean.shape:
+            raise ValueError(f"expected images of shape {self.mean.shape}, not {images.shape[1:]}")
+        children = [child for learner in self.learners for child in learner]
+        proba = np.empty((N_LEARNERS, len(images), len(children[0]["bias"])), np.float32)
+        for first in range(0, len(images), ROWS_PER_CHUNK):
+            rows = slice(first, first + ROWS_PER_CHUNK)
+            each = child_proba(
+                children, _standardise(images[rows], self.mean, self.scale), self.head
+            )
+            proba[:, rows] = each.reshape(N_LEARNERS, -1, *each.shape[1:]).mean(1)
+        return proba
+
+    def predict_proba(self, images: np.ndarray) -> np.ndarray:
+        """The ensemble's probabilities (n, classes); each row sums to 1."""
+        return stack(self.stacker, self.base_proba(images), self.stacker_share)
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """All that prediction needs, as docs/relm.md describes it."""
+        arrays = {
+            "mean": self.mean,
+            "scale": self.scale,
+            "average_head": np.array(self.head == "average"),
+            "architectures": np.array(self.architectures, np.int32),
+            "stacker_share": np.array(self.stacker_share, np.float64),
+        }
+        arrays |= {f"stacker.{name}": value for name, value in self.stacker.items()}
+        for index, children in enumerate(self.learners):
+            for name in children[0]:
+                arrays[f"learner{index}.{name}"] = np.stack([child[name] for child in children])
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Ensemble:
+        """The inverse of `to_arrays`; ValueError for a missing, misshapen or infinite array."""
+        mean = _checked(arrays, "mean", (None, None, None))
+        scale = _checked(arrays, "scale", mean.shape)
+        share = float(_checked(arrays, "stacker_share", (), np.float64))
+        if scale.min() <= 0 or not 0 <= share <= 1:
+            raise ValueError("RELM's array 'scale' or 'stacker_share' is out of range")
+        head = "average" if _checked(arrays, "average_head", (), np.bool_) else "flatten"
+        layers = _checked(arrays, "architectures", (N_LEARNERS, None, 2), np.int32)
+        architectures = [as_architecture(each) for each in layers.tolist()]
+        n_children, n_classes = _checked(arrays, "learner0.bias", (None, None)).shape
+
+        def read(owner: str, shapes: Shapes, *leading: int) -> Weights:
+            return {
+                name: _checked(arrays, f"{owner}.{name}", (*leading, *shape))
+                for name, shape in shapes.items()
+            }
+
+        learners = []
+        for index, architecture in enumerate(architectures):
+            shapes = weight_shapes(architecture, mean.shape, n_classes, head)
+            weights = read(f"learner{index}", shapes, n_children)
+            learners.append(
+                [{name: weights[name][i] for name in shapes} for i in range(n_children)]
+            )
+        stacker = read("stacker", stacker_shapes(N_LEARNERS, n_classes))
+        return cls(mean, scale, head, architectures, learners, stacker, share)
+
+
+def _checked(
+    arrays: Mapping[str, np.ndarray],
+    name: str,
+    shape: tuple[int | None, ...],
+    dtype: type = np.float32,
+) -> np.ndarray:
+    """`arrays[name]`, if it is finite and of this type and shape (None for any length)."""
+    if name not in arrays:
+        raise ValueError(f"RELM's array {name!r} is missing")
+    array = np.asarray(arrays[name])
+    fits = array.ndim == len(shape) and all(
+        wanted in (None, size) for wanted, size in zip(shape, array.shape, strict=True)
+    )
+    if not fits or not array.size or array.dtype != dtype:
+        raise ValueError(
+            f"RELM's array {name!r} is {array.dtype} {array.shape}, not {np.dtype(dtype)} {shape}"
+        )
+    if not np.isfinite(array).all():
+        raise ValueError(f"RELM's array {name!r} holds values that are not finite")
+    return array
+
+
+def _standardise(images: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    standard = np.subtract(images, mean, dtype=np.float32)
+    standard /= scale
+    return standard
+
+
+def fit_ensemble(
+    images: np.ndarray,
+    labels: np.ndarray,
+    n_classes: int,
+    folds: Sequence[tuple[np.ndarray, np.ndarray]],
+    settings: RELMSettings,
+    *,
+    seed: int,
+    sample_weight: np.ndarray | None = None,
+    checkpoint: Path | None = None,
+    architectures: Sequence[Sequence[Sequence[int]]] | None = None,
+) -> Ensemble:
+    """Search for four architectures, train each on every fold, and stack their held-out outputs.
+
+    images: float32 (n, H, W, C). labels: (n,), from 0 to n_classes - 1. folds: 2 to 4 pairs of
+    training and validation rows; each row validates once. checkpoint: a file that the search
+    resumes from and keeps up to date. architectures: four of four (kernel, filters) pairs, to be
+    trained without a search.
+    """
+    labels = np.asarray(labels)
+    weight = np.ones(len(labels)) if sample_weight is None else np.asarray(sample_weight, float)
+    training, validation = (
+        [np.asarray(rows) for rows in side] for side in zip(*folds, strict=True)
+    )
+    if not np.array_equal(np.sort(np.concatenate(validation)), np.arange(len(images))):
+        raise ValueError("each row must be in exactly one fold's validation set")
+    mean = images.mean(0, dtype=np.float64).astype(np.float32)
+    spread = images.std(0).astype(np.float32)
+    scale = np.where(spread > 1e-4 * np.abs(mean), spread, np.float32(1))  # constant pixels
+    data = TrainingSet(_standardise(images, mean, scale), labels, n_classes, weight, training)
+
+    trials: list[list[dict[str, Any]]] = [[] for _ in OPTIMISERS]
+    if architectures is None and settings.search:
+        examiner = Examiner(data, validation, settings, seed, checkpoint)
+        trials = search(examiner, len(folds), settings, seed)
+        architectures = [best_trial(each)["architecture"] for each in trials]
+    chosen = [as_architecture(each) for each in architectures or [FIXED] * N_LEARNERS]
+
+    jobs = [Job(each, fold, 1 + i) for i, each in enumerate(chosen) for fold in range(len(folds))]
+    with progress.task("Training the base learners", len(jobs)) as advance:
+        children = train_children(jobs, data, settings.final_steps, settings, seed, advance)
+    learners = [children[i : i + len(folds)] for i in range(0, len(jobs), len(folds))]
+    base = np.empty((N_LEARNERS, len(images), n_classes), np.float32)
+    for fold, rows in enumerate(validation):
+        base[:, rows] = child_proba(children[fold :: len(folds)], data.images[rows], settings.head)
+
+    subsets = [np.arange(len(images)), *training]
+    stacker, *held_out = train_stackers(base, labels, weight, subsets, settings.stacker_steps, seed)
+    oof_proba = np.empty(base.shape[1:])
+    for weights, rows in zip(held_out, validation, strict=True):
+        oof_proba[rows] = stack(weights, base[:, rows], settings.stacker_share)
+
+    def accuracy(proba: np.ndarray) -> float:
+        return float(np.average(proba.argmax(1) == labels, weights=weight))
+
+    summary = {
+        "device": describe_device(),
+        "accuracy": accuracy(oof_proba),
+        "learners": [
+            {
+                "optimiser": optimiser if tried else None,
+                "architecture": json.loads(json.dumps(architecture)),
+                "accuracy": accuracy(proba),
+                "trials": tried,
+            }
+            for optimiser, architecture, proba, tried in zip(
+                OPTIMISERS, chosen, base, trials, strict=True
+            )
+        ],
+    }
+    return Ensemble(
+        mean,
+        scale,
+        settings.head,
+        chosen,
+        learners,
+        stacker,
+        settings.stacker_share,
+        summary,
+        oof_proba,
+    )
