@@ -1,0 +1,1 @@
+"""Recordings: reading them, describing them and checking them."""

@@ -1,0 +1,1 @@
+"""Writes that are whole or absent, and the archive that models and checkpoints use."""
