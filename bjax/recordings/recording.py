@@ -15,7 +15,8 @@ class Recording:
 
     `signal` is (channels, samples), float32 or float64, in any unit; one channel may be given as
     (samples,). `fs` is in Hz. `bearing_id` names the physical bearing. `warnings` are the
-    reader's remarks, which follow the recording into every result.
+    reader's remarks, which follow the recording into every result. `channels` are the names
+    that were read, and `channel_selector` is how they were asked for, if they were.
     """
 
     signal: np.ndarray
@@ -29,6 +30,7 @@ class Recording:
     operating_condition: str | None = None
     unit: str | None = None
     warnings: tuple[str, ...] = ()
+    channel_selector: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "signal", np.atleast_2d(self.signal))

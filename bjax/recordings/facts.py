@@ -1,0 +1,91 @@
+"""The rate, speed and unit that a file states for a channel, by the usual names."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from bjax.recordings.clock import rate_from_step
+from bjax.recordings.units import seconds_in, signal_unit
+
+Facts = Mapping[str, float | str]
+T = TypeVar("T")
+
+_RATE = re.compile(
+    r"(?:fs|sr|srate|fsamp(?:le)?|.*sampl(?:e|ing)(?:rate|freq|frequency)|samplespersecond"
+    r"|scanrate|abtast(?:rate|frequenz)|采样频?率)(?:in)?(k?hz|k?sas|k?ss|sps)?"
+)
+_STEP = re.compile(
+    r"(?:dt|delta[xt]|timestep|sampl(?:e|ing)(?:interval|period))(?:in)?([mun]?s|sec|seconds)?"
+)
+_SPEED = re.compile(r".*rpm|(?:shaft|motor|rotation|rotational|rotating)?speed|drehzahl")
+_UNIT = re.compile(r"y?units?(?:label|string)?")
+_QUANTITY = re.compile(r"\s*(\d+(?:[.,]\d+)?(?:e[+-]?\d+)?)\s*([^\d\s.,][^\s,]*)?\s*", re.I)
+
+
+def stated_rate(facts: Facts, channel: str) -> float | None:
+    return _nearest(facts, channel, _rate)
+
+
+def stated_speed(facts: Facts, channel: str) -> float | None:
+    return _nearest(facts, channel, _speed)
+
+
+def stated_unit(facts: Facts, channel: str) -> str | None:
+    return _nearest(
+        facts, channel, lambda key, value: signal_unit(str(value)) if _UNIT.fullmatch(key) else None
+    )
+
+
+def _nearest(facts: Facts, channel: str, read: Callable[[str, float | str], T | None]) -> T | None:
+    """Of several statements, the one in the channel's own struct or group; None if they conflict."""
+    found: dict[int, set[T]] = {}
+    for name, value in facts.items():
+        scope, own = re.fullmatch(r"(.*[./](?![^(\[]*[)\]]$))?(.*)", name, re.S).groups("")  # type: ignore[union-attr]
+        # A struct array keeps its fields apart as rec.x(2) and rec.fs(2).
+        own, _, element = re.sub(r"\((\d+)\)$", r"\n\1", own).partition("\n")
+        if element and "(" in channel and f"({element})" not in channel:
+            continue
+        key = re.sub(r"[\W_]", "", own.casefold().replace("\N{GREEK SMALL LETTER MU}", "u"))
+        if (reading := read(key, value)) is not None:
+            shared = os.path.commonprefix([name, channel + "/"])
+            closeness = len(re.sub(r"[^\W\d_]*$", "", shared))
+            inside = (channel + "/").startswith(scope)
+            found.setdefault(closeness + inside, set()).add(reading)
+    nearest = found[max(found)] if found else set()
+    return nearest.pop() if len(nearest) == 1 else None
+
+
+def _quantity(value: float | str) -> tuple[float, str]:
+    """A positive number and its unit, or 0."""
+    match = _QUANTITY.fullmatch(str(value))
+    if not match:
+        return 0.0, ""
+    number, unit = match[1], (match[2] or "").casefold()
+    if unit == "hz" and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", number):
+        return 0.0, ""  # 12,000 Hz or 12.000 Hz: twelve or twelve thousand.
+    return float(number.replace(",", ".")), unit
+
+
+def _rate(key: str, value: float | str) -> float | None:
+    if match := _RATE.fullmatch(key):
+        number, unit = _quantity(value)
+        unit = unit or match[1] or ""
+        # A bare 25.6 is in kHz or is not a rate at all.
+        return number * (1000 if unit.startswith("k") else 1) if number > 100 * (not unit) else None
+    if match := _STEP.fullmatch(key):
+        number, unit = _quantity(value)
+        unit = unit or match[1] or ""
+        if unit or number < 0.01:
+            return rate_from_step(number * (seconds_in(unit or "s") or 0))
+    return None
+
+
+def _speed(key: str, value: float | str) -> float | None:
+    if not _SPEED.fullmatch(key):
+        return None
+    number, unit = _quantity(value)
+    in_rpm = unit in ("rpm", "r/min", "u/min") or (key.endswith("rpm") and not unit)
+    return number if in_rpm and number > 0 else None

@@ -1,0 +1,110 @@
+"""Labelled recordings for training, with all their problems reported at once."""
+
+from __future__ import annotations
+
+import os
+import unicodedata
+from collections import Counter
+from dataclasses import replace
+
+from bjax.errors import InputError
+from bjax.progress import task
+from bjax.recordings.geometry import FaultOrders
+from bjax.recordings.manifest import read_manifest
+from bjax.recordings.quality import fingerprint, is_dead
+from bjax.recordings.recording import Recording
+from bjax.recordings.source import Details, Selector, Source
+from bjax.recordings.sources import scan_folder
+
+_MOST_LISTED = 50
+
+
+def load_recordings(
+    data: str | os.PathLike[str],
+    *,
+    fs: float | None = None,
+    rpm: float | None = None,
+    bearing: str | FaultOrders | None = None,
+    channel: Selector | None = None,
+    unit: str | None = None,
+) -> list[Recording]:
+    """Read a manifest, a folder of class folders or of CWRU or DIRG files, or a public data set.
+
+    The options supply what the files and the manifest lack. Raises one InputError that lists every
+    problem, a line each.
+    """
+    data = os.fspath(data)
+    sources = _find(data, Details.parse(fs, rpm, bearing, channel, unit))
+    for name in ("label", "bearing_id", "operating_condition"):
+        sources = _one_spelling(sources, name)
+    labelled = any(source.label for source in sources)
+    recordings, problems = [], []
+    first_with_signal: dict[str, Source] = {}
+    with task("Reading recordings", len(sources)) as advance:
+        for source in sources:
+            advance()
+            if labelled and not source.label and not source.error:
+                problems.append(f"{source.place}: no label; give it one or remove it")
+            try:
+                recording = source.load()
+            except InputError as error:
+                problems.append(str(error))
+                continue
+            recordings.append(recording)
+            if is_dead(recording):
+                continue
+            twin = first_with_signal.setdefault(fingerprint(recording), source)
+            if source.label and twin.label and twin.label != source.label:
+                problems.append(
+                    f"{source.place}: labelled {source.label!r}, but the same signal is "
+                    f"{twin.label!r} in {twin.place}; remove one"
+                )
+    if problems:
+        raise InputError(_summary(data, problems))
+    return recordings
+
+
+def _find(data: str, options: Details) -> list[Source]:
+    if os.path.isdir(data):
+        return _in_folder(data, options)
+    return read_manifest(data, options)
+
+
+def _in_folder(folder: str, options: Details) -> list[Source]:
+    sources = scan_folder(folder, options)
+    classed = []
+    for source in sources:
+        label, *rest = os.path.relpath(source.path, folder).split(os.sep)
+        if rest:
+            classed.append(replace(source, label=label))
+    if classed:
+        return classed
+    raise InputError(f"{folder}: no class folders")
+
+
+def _one_spelling(sources: list[Source], name: str) -> list[Source]:
+    """Values that differ only by case or spaces become the commonest of their spellings."""
+
+    def plain(value: str) -> str:
+        return "".join(unicodedata.normalize("NFKC", value).casefold().split())
+
+    values = [getattr(source, name) for source in sources]
+    usual: dict[str, str] = {}
+    for value, _ in Counter(filter(None, values)).most_common():
+        usual.setdefault(plain(value), value)
+    respelt = []
+    for source, value in zip(sources, values, strict=True):
+        if value and (spelling := usual[plain(value)]) != value:
+            warning = f"{name} {value!r} was taken as {spelling!r}"
+            source = replace(source, **{name: spelling}, warnings=(*source.warnings, warning))
+        respelt.append(source)
+    return respelt
+
+
+def _summary(data: str, problems: list[str]) -> str:
+    if len(problems) == 1:
+        return problems[0]
+    lines = [f"{data}: {len(problems)} problems", *problems[:_MOST_LISTED]]
+    if len(problems) > _MOST_LISTED:
+        lines.append(f"and {len(problems) - _MOST_LISTED} more")
+    return "\n  ".join(lines)

@@ -1,0 +1,169 @@
+"""One recording that has been found but not yet read."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from bjax.errors import InputError
+from bjax.recordings.catalogue import parse_bearing
+from bjax.recordings.extraction import Extract, extract
+from bjax.recordings.formats import read_file
+from bjax.recordings.formats.contents import Contents
+from bjax.recordings.geometry import FaultOrders
+from bjax.recordings.recording import Recording
+from bjax.recordings.units import parse_unit
+
+T = TypeVar("T")
+Selector = str | int | Sequence[str | int]
+MIN_FS, MAX_FS = 100, 1e7
+MAX_RPM = 1e6
+
+
+@dataclass(frozen=True, slots=True)
+class Details:
+    """What a manifest's row or the options say about a recording."""
+
+    fs: float | None = None
+    speed_rpm: float | None = None
+    orders: FaultOrders | None = None
+    channel: str | None = None
+    unit: str | None = None
+
+    @classmethod
+    def parse(
+        cls,
+        fs: float | None = None,
+        rpm: float | None = None,
+        bearing: str | FaultOrders | None = None,
+        channel: Selector | None = None,
+        unit: str | None = None,
+    ) -> Details:
+        if isinstance(channel, list | tuple):
+            channel = ",".join(map(str, channel))
+        return cls(
+            None if fs is None else check_rate(fs),
+            None if rpm is None else check_speed(rpm),
+            None if bearing is None else parse_bearing(bearing),
+            None if channel is None else str(channel).strip(),
+            None if unit is None else parse_unit(unit),
+        )
+
+
+def check_rate(fs: float) -> float:
+    if not MIN_FS <= fs <= MAX_FS:
+        raise InputError(
+            f"a sample rate of {fs:g} Hz is outside {MIN_FS} Hz to {MAX_FS / 1e6:g} MHz; "
+            "give it in Hz, as in 25600"
+        )
+    return float(fs)
+
+
+def check_speed(rpm: float) -> float:
+    if not 0 < rpm <= MAX_RPM:
+        raise InputError(f"a speed of {rpm:g} rpm is not possible; leave it out if it is unknown")
+    return float(rpm)
+
+
+@dataclass(frozen=True)
+class Source:
+    """`listed` comes from a manifest and `options` from the caller, for whatever else is unknown.
+
+    `origin` is the manifest and row, and `error` is what was found wrong without reading the file.
+    """
+
+    path: str
+    label: str | None = None
+    bearing_id: str | None = None
+    operating_condition: str | None = None
+    listed: Details = field(default=Details())
+    options: Details = field(default=Details())
+    origin: str = ""
+    warnings: tuple[str, ...] = ()
+    error: str | None = None
+
+    @property
+    def place(self) -> str:
+        """How an error names this recording."""
+        return ": ".join(filter(None, [self.origin, self.path]))
+
+    def load(self, preferred_channel: str | None = None) -> Recording:
+        """Read it. `preferred_channel` settles only a choice that nothing else settles."""
+        try:
+            if self.error:
+                raise InputError(self.error)
+            warnings = list(self.warnings)
+            channels = {"the manifest": self.listed.channel, "--channel": self.options.channel}
+            selector = _settle("channel", channels, warnings)
+            return self._complete(extract(self.read(), selector, preferred_channel), warnings)
+        except InputError as error:
+            raise InputError(f"{self.place}: {error}") from error
+
+    def read(self) -> Contents:
+        return read_file(self.path)
+
+    def _complete(self, file: Extract, warnings: list[str]) -> Recording:
+        listed, options = self.listed, self.options
+        warnings += file.warnings
+        rates = {"the file": file.fs, "the manifest": listed.fs, "--fs": options.fs}
+        rates["the time column, if in seconds,"] = file.implied_fs
+        # A rate worked out from rounded times is less exact than one that the user knows.
+        if file.fs and any(fs and _agree(fs, file.fs, 0.003) for fs in (listed.fs or options.fs,)):
+            del rates["the file"]
+        fs = _settle("sample rate", rates, warnings, 0.003)
+        if fs is None:
+            raise InputError("it states no sample rate; give --fs, or an fs column in a manifest")
+        if not MIN_FS <= fs <= MAX_FS:
+            raise InputError(
+                f"it states a sample rate of {fs:g} Hz; mend its header or time column"
+            )
+        speeds = {"the manifest": listed.speed_rpm, "the file": file.speed_rpm}
+        units = {"the file": file.unit, "the manifest": listed.unit, "--unit": options.unit}
+        bearings = {"the manifest": listed.orders, "--bearing": options.orders}
+        speed_rpm = _settle("speed", speeds | {"--rpm": options.speed_rpm}, warnings, 0.02)
+        orders = _settle("bearing", bearings, warnings, 0.002)
+        unit = _settle("unit", units, warnings)
+        return Recording(
+            file.signal,
+            float(fs),
+            path=self.path,
+            channels=file.names,
+            label=self.label,
+            speed_rpm=speed_rpm,
+            orders=orders,
+            bearing_id=self.bearing_id,
+            operating_condition=self.operating_condition,
+            unit=unit,
+            warnings=tuple(warnings),
+            channel_selector=file.selector,
+        )
+
+
+def _settle(
+    what: str, claims: dict[str, T | None], warnings: list[str], tolerance: float = 0.0
+) -> T | None:
+    """The first value that is given, with a warning for each later one that disagrees."""
+    given = [(who, value) for who, value in claims.items() if value is not None]
+    for who, value in given[1:]:
+        winner, used = given[0]
+        if not _agree(used, value, tolerance):
+            warnings.append(
+                f"{what}: {winner} gives {_show(used)}, which was used, but {who} gives {_show(value)}"
+            )
+    return given[0][1] if given else None
+
+
+def _agree(first: object, second: object, tolerance: float) -> bool:
+    if isinstance(first, tuple) and isinstance(second, tuple):
+        return all(_agree(a, b, tolerance) for a, b in zip(first, second, strict=True))
+    if isinstance(first, int | float) and isinstance(second, int | float):
+        return math.isclose(first, second, rel_tol=tolerance)
+    return first == second
+
+
+def _show(value: object) -> str:
+    if isinstance(value, tuple):
+        return ",".join(f"{order:.4g}" for order in value)
+    return f"{value:g}" if isinstance(value, int | float) else str(value)
