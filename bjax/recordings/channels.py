@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from bjax.errors import InputError
 from bjax.recordings.clock import shape_of
@@ -37,11 +37,21 @@ class Channels:
         self.columns = columns
         self.names = [column.name or f"column {at + 1}" for at, column in enumerate(columns)]
         self.shapes = [shape_of(column.values) for column in columns]
-        self.clocks = [
+        ramps = [
             at
             for at, shape in enumerate(self.shapes)
-            if (shape == "ramp" and not self._is_auxiliary(at))
-            or (shape == "level" and is_named_time(columns[at]))
+            if shape == "ramp" and not self._is_auxiliary(at)
+        ]
+        # Unnamed hours and minutes stand still to the left of the seconds.
+        last_ramp = max(ramps, default=-1)
+        self.clocks = [
+            at
+            for at, column in enumerate(columns)
+            if at in ramps
+            or (
+                self.shapes[at] == "level"
+                and (is_named_time(column) or (at < last_ramp and not column.name))
+            )
         ]
         self.signals = [at for at in range(len(columns)) if at not in self.clocks]
 
@@ -59,23 +69,18 @@ class Channels:
             except InputError:
                 pass
             else:
-                # A number means little in a file of another layout; a name still finds a dead sensor.
+                # A name must find a dead sensor too; a number means little in another layout.
                 if len(evident) > 1 or not preferred.isdecimal():
                     return chosen, preferred
         if len(evident) > 1:
-            raise InputError(
-                f"several signals ({self._list(evident)}); choose with --channel NAME or NUMBER"
-            )
+            listed = _list(self.names, evident)
+            raise InputError(f"several signals ({listed}); choose with --channel NAME or NUMBER")
         return evident, None
 
     def passed_over(self) -> list[str]:
         """Channels that hold still, as a dead sensor does, and are therefore not evident."""
         evident = self._evident()
-        return [
-            self.names[at]
-            for at in self._candidates()
-            if at not in evident and at > max(self.clocks, default=-1)
-        ]
+        return [self.names[at] for at in self._candidates() if at not in evident]
 
     def _is_auxiliary(self, at: int) -> bool:
         return bool(_NOT_VIBRATION.fullmatch(re.split(r"[./](?=\w\w)", self.names[at])[-1]))
@@ -90,45 +95,54 @@ class Channels:
         return [at for at in candidates if self.shapes[at] == "wave"] or candidates
 
     def _select(self, selector: str) -> list[int]:
-        if selector in self.names:
-            return [self._find(selector)]
         if selector.casefold() == "all":
-            first = max(self.clocks, default=-1) if not any(c.name for c in self.columns) else -1
-            return [at for at in self._candidates() if at > first or self.shapes[at] == "wave"]
-        return list(dict.fromkeys(self._find(part.strip()) for part in selector.split(",")))
+            return self._candidates()
+        [first, *others] = self.signals
+        if not (others or self.columns[first].name or re.search(r"^\d+$|,", selector)):
+            return [first]  # Nothing in the file contradicts the name.
+        return select(selector, self.names, self.signals)
 
-    def _find(self, wanted: str) -> int:
-        found = self._matches(wanted)
-        signals = [at for at in found if at in self.signals]
-        if len(signals) == 1:
-            return signals[0]
-        if signals:
-            problem = f"channel {wanted!r} fits several signals ({self._list(signals)})"
-        elif len(self.signals) == 1 and not (
-            self.columns[self.signals[0]].name or wanted.isdigit()
-        ):
-            return self.signals[0]  # Nothing in the file contradicts the name.
-        else:
-            kind = "is a time or index column" if found else "is not in it"
-            problem = f"channel {wanted!r} {kind} (it has {self._list(self.signals)})"
-        raise InputError(f"{problem}; give one of these names or numbers as the channel")
 
-    def _matches(self, wanted: str) -> list[int]:
-        """By exact name, number, name in any case, whole word, then the start of a word."""
-        if exact := [at for at, name in enumerate(self.names) if name == wanted]:
-            return exact
-        if wanted.isdecimal() and 1 <= int(wanted) <= len(self.names):
-            return [int(wanted) - 1]
-        part = f"(?i:{re.escape(wanted)})"
-        start = r"(?:(?<![^\W_])|(?<=\d)(?=\D)|(?<=[a-z])(?=[A-Z]))"
-        for pattern in (rf"^{part}$", rf"{start}{part}(?![^\W_])", rf"{start}{part}(?!\d)"):
-            found = [at for at, name in enumerate(self.names) if re.search(pattern, name)]
-            if wanted and set(found) - set(self.clocks):
-                return found
-        return []
+def select(selector: str, names: list[str], signals: list[int]) -> list[int]:
+    """The positions in `names` that `selector` asks for, which must be among `signals`."""
+    if selector.casefold() == "all":
+        return signals
+    parts = [selector] if selector in names else [part.strip() for part in selector.split(",")]
+    return list(dict.fromkeys(_find(part, names, signals) for part in parts))
 
-    def _list(self, positions: list[int]) -> str:
-        listed = [f"{at + 1}: {self.names[at][:60]}" for at in positions[:_MOST_LISTED]]
-        if len(positions) > _MOST_LISTED:
-            listed.append(f"{len(positions) - _MOST_LISTED} more")
-        return ", ".join(listed)
+
+def _find(wanted: str, names: list[str], signals: list[int]) -> int:
+    clock = False
+    for found in _matches(wanted, names):
+        usable = [at for at in found if at in signals]
+        if len(usable) == 1:
+            return usable[0]
+        if usable:
+            raise InputError(
+                f"channel {wanted!r} fits several signals ({_list(names, usable)}); "
+                "give one of these names or numbers as the channel"
+            )
+        clock = clock or bool(found)
+        if clock and wanted.isdecimal():
+            break
+    raise InputError(
+        f"channel {wanted!r} is {'a time or index column' if clock else 'not in it'}; "
+        f"choose by name or number from ({_list(names, signals)})"
+    )
+
+
+def _matches(wanted: str, names: list[str]) -> Iterator[list[int]]:
+    """By exact name, number, name in any case, whole word, then the start of a word."""
+    yield [at for at, name in enumerate(names) if name == wanted]
+    yield [at for at in range(len(names)) if str(at + 1) == wanted]
+    part = f"(?i:{re.escape(wanted)})"
+    start = r"(?:(?<![^\W_])|(?<=\d)(?=\D)|(?<=[a-z])(?=[A-Z]))"
+    for pattern in (rf"^{part}$", rf"{start}{part}(?![^\W_])", rf"{start}{part}(?!\d)"):
+        yield [at for at, name in enumerate(names) if wanted and re.search(pattern, name)]
+
+
+def _list(names: list[str], positions: list[int]) -> str:
+    listed = [f"{at + 1}: {names[at][:60]}" for at in positions[:_MOST_LISTED]]
+    if len(positions) > _MOST_LISTED:
+        listed.append(f"{len(positions) - _MOST_LISTED} more")
+    return ", ".join(listed)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Callable, Mapping
 from typing import TypeVar
@@ -13,6 +12,8 @@ from bjax.recordings.units import seconds_in, signal_unit
 Facts = Mapping[str, float | str]
 T = TypeVar("T")
 
+# What holds a variable, its own name, and its place in a struct array, as in rec.fs(2).
+_NAME = re.compile(r"^(.*[./](?![^(\[]*[a-zA-Z][)\]]$))?(.*?)(\(\d+\))?$", re.S)
 _RATE = re.compile(
     r"(?:fs|sr|srate|fsamp(?:le)?|.*sampl(?:e|ing)(?:rate|freq|frequency)|samplespersecond"
     r"|scanrate|abtast(?:rate|frequenz)|采样频?率)(?:in)?(k?hz|k?sas|k?ss|sps)?"
@@ -40,20 +41,18 @@ def stated_unit(facts: Facts, channel: str) -> str | None:
 
 
 def _nearest(facts: Facts, channel: str, read: Callable[[str, float | str], T | None]) -> T | None:
-    """Of several statements, the one in the channel's own struct or group; None if they conflict."""
+    """The statement nearest the channel's own struct or group; None if several conflict."""
     found: dict[int, set[T]] = {}
     for name, value in facts.items():
-        scope, own = re.fullmatch(r"(.*[./](?![^(\[]*[)\]]$))?(.*)", name, re.S).groups("")  # type: ignore[union-attr]
-        # A struct array keeps its fields apart as rec.x(2) and rec.fs(2).
-        own, _, element = re.sub(r"\((\d+)\)$", r"\n\1", own).partition("\n")
-        if element and "(" in channel and f"({element})" not in channel:
+        scope, own, element = _NAME.findall(name)[0]
+        if element and element not in channel and re.search(r"\(\d+\)", channel):
             continue
         key = re.sub(r"[\W_]", "", own.casefold().replace("\N{GREEK SMALL LETTER MU}", "u"))
         if (reading := read(key, value)) is not None:
-            shared = os.path.commonprefix([name, channel + "/"])
-            closeness = len(re.sub(r"[^\W\d_]*$", "", shared))
-            inside = (channel + "/").startswith(scope)
-            found.setdefault(closeness + inside, set()).add(reading)
+            # X099RPM belongs with X099_DE_time as rec.fs does with rec.x.
+            scope += "".join(re.findall(r"^[A-Z]\d+", own))
+            closeness = len(scope) if (channel + "/").startswith(scope) else -1
+            found.setdefault(closeness, set()).add(reading)
     nearest = found[max(found)] if found else set()
     return nearest.pop() if len(nearest) == 1 else None
 

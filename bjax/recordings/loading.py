@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import unicodedata
 from collections import Counter
 from dataclasses import replace
@@ -10,8 +11,10 @@ from dataclasses import replace
 from bjax.errors import InputError
 from bjax.progress import task
 from bjax.recordings.geometry import FaultOrders
-from bjax.recordings.manifest import read_manifest
-from bjax.recordings.quality import fingerprint, is_dead
+from bjax.recordings.manifest import is_manifest, read_manifest
+from bjax.recordings.official import official_sources, with_rate_warning
+from bjax.recordings.public import public_sources
+from bjax.recordings.quality import signal_groups
 from bjax.recordings.recording import Recording
 from bjax.recordings.source import Details, Selector, Source
 from bjax.recordings.sources import scan_folder
@@ -38,27 +41,25 @@ def load_recordings(
     for name in ("label", "bearing_id", "operating_condition"):
         sources = _one_spelling(sources, name)
     labelled = any(source.label for source in sources)
-    recordings, problems = [], []
-    first_with_signal: dict[str, Source] = {}
+    loaded: list[tuple[Source, Recording]] = []
+    problems = []
     with task("Reading recordings", len(sources)) as advance:
         for source in sources:
-            advance()
-            if labelled and not source.label and not source.error:
-                problems.append(f"{source.place}: no label; give it one or remove it")
+            if labelled and not source.label and source.origin:
+                problems.append(f"{source.place}: no label; give it one or remove the row")
             try:
-                recording = source.load()
+                loaded.append((source, with_rate_warning(source.load())))
             except InputError as error:
                 problems.append(str(error))
-                continue
-            recordings.append(recording)
-            if is_dead(recording):
-                continue
-            twin = first_with_signal.setdefault(fingerprint(recording), source)
-            if source.label and twin.label and twin.label != source.label:
-                problems.append(
-                    f"{source.place}: labelled {source.label!r}, but the same signal is "
-                    f"{twin.label!r} in {twin.place}; remove one"
-                )
+            advance()
+    recordings = [recording for _, recording in loaded]
+    for (source, _), first in zip(loaded, signal_groups(recordings), strict=True):
+        twin = loaded[first][0]
+        if source.label and twin.label and twin.label != source.label:
+            problems.append(
+                f"{source.place}: labelled {source.label!r}, but the same signal is "
+                f"{twin.label!r} in {twin.place}; remove one"
+            )
     if problems:
         raise InputError(_summary(data, problems))
     return recordings
@@ -67,19 +68,30 @@ def load_recordings(
 def _find(data: str, options: Details) -> list[Source]:
     if os.path.isdir(data):
         return _in_folder(data, options)
+    if not os.path.exists(data) and re.fullmatch(r"[\w-]+", data):
+        return public_sources(data.lower(), options)
     return read_manifest(data, options)
 
 
 def _in_folder(folder: str, options: Details) -> list[Source]:
+    for name in ("manifest.csv", "manifest.xlsx"):
+        if is_manifest(manifest := os.path.join(folder, name)):
+            return read_manifest(manifest, options)
     sources = scan_folder(folder, options)
     classed = []
     for source in sources:
-        label, *rest = os.path.relpath(source.path, folder).split(os.sep)
-        if rest:
-            classed.append(replace(source, label=label))
-    if classed:
-        return classed
-    raise InputError(f"{folder}: no class folders")
+        label, *below = os.path.relpath(source.path, folder).split(os.sep)
+        if below or os.path.isdir(source.path):
+            classed.append(replace(source, label=label.strip()))
+    # Official files state no rate: with --fs, their sub-folders are the user's own classes.
+    if not (classed and options.fs):
+        classed = official_sources([source.path for source in sources], options) or classed
+    if not classed:
+        raise InputError(
+            f"{folder}: no recordings in sub-folders; make one sub-folder a class, or give a "
+            "manifest with the columns path, label and fs"
+        )
+    return classed
 
 
 def _one_spelling(sources: list[Source], name: str) -> list[Source]:

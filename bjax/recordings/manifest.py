@@ -106,13 +106,10 @@ def _readings(path: str) -> Iterator[Iterable[list[str]]]:
 
 def _column_names(header: list[str]) -> list[str]:
     """Standard names in place of the titles, and the title itself for any other column."""
-    keys = [_key(title) for title in header]
-    exact = [_NAMES[key] for key in keys if key in _NAMES]
-    names = [
-        _NAMES.get(key)
-        or (_SYNONYMS[key] if _SYNONYMS.get(key, exact) not in [exact, *exact] else key)
-        for key in keys
-    ]
+    names = [_NAMES.get(key, key) for key in map(_key, header)]
+    for synonym, name in _SYNONYMS.items():
+        if synonym in names and name not in names:
+            names[names.index(synonym)] = name
     for name in COLUMNS:
         if names.count(name) > 1:
             raise InputError(f"two columns give the {name}; remove one")

@@ -20,6 +20,7 @@ T = TypeVar("T")
 Selector = str | int | Sequence[str | int]
 MIN_FS, MAX_FS = 100, 1e7
 MAX_RPM = 1e6
+_RATE_TOLERANCE = 0.003
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,9 +111,10 @@ class Source:
         rates = {"the file": file.fs, "the manifest": listed.fs, "--fs": options.fs}
         rates["the time column, if in seconds,"] = file.implied_fs
         # A rate worked out from rounded times is less exact than one that the user knows.
-        if file.fs and any(fs and _agree(fs, file.fs, 0.003) for fs in (listed.fs or options.fs,)):
+        told = listed.fs or options.fs
+        if _agree(told, file.fs, _RATE_TOLERANCE):
             del rates["the file"]
-        fs = _settle("sample rate", rates, warnings, 0.003)
+        fs = _settle("sample rate", rates, warnings, _RATE_TOLERANCE)
         if fs is None:
             raise InputError("it states no sample rate; give --fs, or an fs column in a manifest")
         if not MIN_FS <= fs <= MAX_FS:
@@ -150,7 +152,8 @@ def _settle(
         winner, used = given[0]
         if not _agree(used, value, tolerance):
             warnings.append(
-                f"{what}: {winner} gives {_show(used)}, which was used, but {who} gives {_show(value)}"
+                f"{what}: {winner} gives {_show(used)}, which was used, "
+                f"but {who} gives {_show(value)}"
             )
     return given[0][1] if given else None
 

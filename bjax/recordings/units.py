@@ -63,7 +63,7 @@ def is_unit(text: str) -> bool:
 
 
 def split_unit(title: str) -> tuple[str, str]:
-    """Separate `Time (ms)`, `acc [g]`, `t / s` or `acc_g` into a name and a unit, which may be ''."""
+    """Separate `Time (ms)`, `acc [g]`, `t / s` or `acc_g` into name and unit, which may be ''."""
     if match := re.fullmatch(r"(.*?)\s*[(\[]([^()\[\]]*[^()\[\]\d][^()\[\]]*)[)\]]", title):
         return match[1], match[2]
     for match in re.finditer(r"(?: in |[\s_/,]+)", title):

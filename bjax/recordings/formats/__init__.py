@@ -32,7 +32,7 @@ def suffix(path: str | Path) -> str:
 
 
 def read_file(path: str) -> Contents:
-    """Read by extension; any other file is tried as text. Errors leave it to the caller to name it."""
+    """Read by extension; any other file is tried as text. The caller names the file in errors."""
     with reading(path):
         return READERS.get(suffix(path), tables.read_text)(path)
 

@@ -86,8 +86,8 @@ def read_mat(path: str) -> Contents:
         with h5py.File(path, "r") as file:
             _hdf5_nodes(path, file)
     variables = pymatreader.read_mat(path)
-    contents = from_variables({k: v for k, v in variables.items() if not k.startswith("__")})
-    if "__function_workspace__" in variables:
+    contents = from_variables({k: v for k, v in variables.items() if not k.startswith(("__", "#"))})
+    if variables.keys() & {"__function_workspace__", "#subsystem#"}:
         contents.warnings.append("MATLAB objects such as tables cannot be read; save plain arrays")
     return contents
 

@@ -111,26 +111,23 @@ def find_layout(head: list[str]) -> Layout:
             return False
         return ("n", "n") in pairs and pairs.isdisjoint(map(tuple, ["nx", "nt", "_x", "tx"]))
 
-    for place, start in enumerate(filled):
-        if all(map(fits, filled[place : place + _FIRST_RUN])):
-            break
-    else:
+    runs = (filled[place : place + _FIRST_RUN] for place in range(len(filled)))
+    start = next((run[0] for run in runs if all(map(fits, run))), None)
+    if start is None:
         raise NoNumbersError
     # A channel that ends early is blank in the sample, but is a channel all the same.
     first = _kinds(split(head[start], separator))
     numbers = {at for at, kind in enumerate(usual) if kind == "n"}
     numbers |= {at for at, kind in enumerate(first) if kind == "n" and usual[at : at + 1] in "_"}
     for at in numbers:
-        _refuse_thousands([row[at] for row in rows if at < len(row)], separator)
+        _refuse_ambiguous([row[at] for row in rows if at < len(row)], separator)
     return Layout(separator, start, sorted(numbers), [i for i, k in enumerate(usual) if k == "t"])
 
 
-def _refuse_thousands(cells: list[str], separator: str | None) -> None:
-    if separator == "," and any(re.fullmatch(r"-0|0\d{2,}", cell) for cell in cells):
-        if all(re.fullmatch(r"-?\d+", cell) for cell in cells) and {"0", "-0"} <= set(cells):
-            raise InputError(
-                "commas seem to mark both decimals and columns; export it with semicolons"
-            )
+def _refuse_ambiguous(cells: list[str], separator: str | None) -> None:
+    # Split at its comma, -0,125 leaves a "-0" that no writer of whole numbers would put.
+    if separator == "," and "-0" in cells and all(re.fullmatch(r"-?\d+", cell) for cell in cells):
+        raise InputError("commas seem to mark both decimals and columns; export it with semicolons")
     for mark in ",.":
         marked = [cell for cell in cells if mark in cell]
         if (
