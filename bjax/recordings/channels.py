@@ -96,7 +96,8 @@ class Channels:
 
     def _select(self, selector: str) -> list[int]:
         if selector.casefold() == "all":
-            return self._candidates()
+            lengths = {at: len(self.columns[at].values) for at in self._candidates()}
+            return [at for at, length in lengths.items() if 10 * length > max(lengths.values())]
         [first, *others] = self.signals
         if not (others or self.columns[first].name or re.search(r"^\d+$|,", selector)):
             return [first]  # Nothing in the file contradicts the name.

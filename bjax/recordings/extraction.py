@@ -14,8 +14,8 @@ from bjax.recordings.formats.contents import Column, Contents
 from bjax.recordings.units import seconds_in, signal_unit
 
 _CHUNK = 2**20
-# Squares and fourth powers of larger values overflow; no sensor gives them.
-_LARGEST_VALUE = 1e18
+# Instruments mark an overload with a value such as 9.9e37; no sensor or clock gives one.
+_LARGEST_VALUE = 1e19
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,9 @@ class Extract:
 def extract(contents: Contents, selector: str | None, preferred: str | None) -> Extract:
     if not contents.columns and contents.warnings:
         raise InputError(f"no signal in it: {contents.warnings[0]}")
-    channels = Channels(contents.columns)
+    channels = Channels([column for column in contents.columns if len(column.values)])
     chosen, selector = channels.choose(selector, preferred)
-    columns = [contents.columns[at] for at in chosen]
+    columns = [channels.columns[at] for at in chosen]
     names = tuple(channels.names[at] for at in chosen)
     warnings = list(contents.warnings)
     if selector is None and (still := channels.passed_over()):
@@ -114,6 +114,7 @@ def _read_clock(
     )
     clock = channels.columns[at]
     seconds = seconds_in(unit_of(clock)) or seconds_in(own_name(clock))
+    _check_values(channels.names[at], clock)
     times = clock.values
     # Counters, and the microseconds of a time split over columns, start again when they are full.
     wraps = np.flatnonzero(times[1:] < times[:-1])[:1]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from bjax.recordings.clock import rate_from_step
-from bjax.recordings.units import seconds_in, signal_unit
+from bjax.recordings.units import reads_as_thousands, seconds_in, signal_unit
 
 Facts = Mapping[str, float | str]
 T = TypeVar("T")
@@ -63,8 +63,8 @@ def _quantity(value: float | str) -> tuple[float, str]:
     if not match:
         return 0.0, ""
     number, unit = match[1], (match[2] or "").casefold()
-    if unit == "hz" and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", number):
-        return 0.0, ""  # 12,000 Hz or 12.000 Hz: twelve or twelve thousand.
+    if unit == "hz" and reads_as_thousands(number):
+        number = re.sub("[.,]", "", number)
     return float(number.replace(",", ".")), unit
 
 

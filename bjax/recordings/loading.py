@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 from bjax.errors import InputError
 from bjax.progress import task
@@ -98,7 +99,7 @@ def _one_spelling(sources: list[Source], name: str) -> list[Source]:
     """Values that differ only by case or spaces become the commonest of their spellings."""
 
     def plain(value: str) -> str:
-        return "".join(unicodedata.normalize("NFKC", value).casefold().split())
+        return "".join(unicodedata.normalize("NFKC", value).casefold().split()).rstrip(".")
 
     values = [getattr(source, name) for source in sources]
     usual: dict[str, str] = {}
@@ -108,7 +109,8 @@ def _one_spelling(sources: list[Source], name: str) -> list[Source]:
     for source, value in zip(sources, values, strict=True):
         if value and (spelling := usual[plain(value)]) != value:
             warning = f"{name} {value!r} was taken as {spelling!r}"
-            source = replace(source, **{name: spelling}, warnings=(*source.warnings, warning))
+            changes: dict[str, Any] = {name: spelling, "warnings": (*source.warnings, warning)}
+            source = replace(source, **changes)
         respelt.append(source)
     return respelt
 

@@ -14,10 +14,10 @@ from typing import TypeVar
 from bjax.errors import InputError
 from bjax.recordings.catalogue import check_orders, look_up, parse_bearing
 from bjax.recordings.formats import READERS, reading, suffix
-from bjax.recordings.formats.tables import open_text, read_text, read_xlsx, sheets
+from bjax.recordings.formats.tables import ENCODINGS, open_text, read_text, read_xlsx, sheets
 from bjax.recordings.geometry import FaultOrders
 from bjax.recordings.source import Details, Source, check_rate, check_speed
-from bjax.recordings.units import parse_unit
+from bjax.recordings.units import is_unit, parse_unit, reads_as_thousands
 
 T = TypeVar("T")
 Row = tuple[int, list[str]]
@@ -37,6 +37,7 @@ _SYNONYMS = {
 _NAMES = {name.replace("_", ""): name for name in COLUMNS}
 _NOT_GIVEN = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "unknown"}
 _MOST_TITLE_ROWS = 30
+_ENCODINGS = (*ENCODINGS, "cp1250", "cp1251", "cp932", "cp949")
 
 
 def is_manifest(path: str) -> bool:
@@ -96,7 +97,7 @@ def _readings(path: str) -> Iterator[Iterable[list[str]]]:
     if READERS.get(suffix(path)) is read_xlsx:
         yield from (rows for _, rows in sheets(path))
         return
-    with open_text(path) as file:
+    with open_text(path, _ENCODINGS) as file:
         head = [file.readline(2000) for _ in range(_MOST_TITLE_ROWS)]
         header = next((line for line in head if _is_header(re.split(r"[,;\t|]", line))), None)
         if header is not None:
@@ -123,8 +124,11 @@ def _column_names(header: list[str]) -> list[str]:
 
 
 def _is_entry(row: Row) -> bool:
+    """Not an empty row, a row of units or a comment."""
     filled = [cell.strip() for cell in row[1] if cell.strip()]
-    return bool(filled) and not (filled[0].startswith("#") and suffix(filled[0]) not in READERS)
+    if all(map(is_unit, filled)):
+        return False
+    return not filled[0].startswith("#") or suffix(filled[0]) in READERS
 
 
 def _source(manifest: str, names: list[str], row: Row, options: Details) -> Source:
@@ -183,9 +187,10 @@ def _number(name: str, text: str, unit: str = "") -> float:
     plain = re.sub(r"[\s']", "", text.casefold()).removesuffix(unit)
     factor = 1000 if unit == "hz" and plain.endswith("k") else 1
     plain = plain.removesuffix("k") if factor > 1 else plain
-    if unit and factor == 1 and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", plain):
-        whole = re.sub("[.,]", "", plain)
-        raise InputError(f"{name} {text!r} is ambiguous; write {whole} if that is meant")
+    if unit and factor == 1 and reads_as_thousands(plain):
+        plain = re.sub("[.,]", "", plain)
+        if unit == "rpm":  # Slewing rings do turn that slowly.
+            raise InputError(f"{name} {text!r} is ambiguous; write {plain} if that is meant")
     try:
         return factor * float(plain.replace(",", "."))
     except ValueError:

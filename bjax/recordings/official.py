@@ -176,7 +176,7 @@ def with_rate_warning(recording: Recording) -> Recording:
         and recording.channels[0].startswith(f"X{path.stem:0>3}_")
     ):
         warning = (
-            f"read at {recording.fs:g} Hz, but CWRU published record {path.stem} at {record.fs} Hz; "
+            f"read at {recording.fs:g} Hz, but CWRU's record {path.stem} is at {record.fs} Hz; "
             "give each file its own fs in a manifest"
         )
         return replace(recording, warnings=(*recording.warnings, warning))

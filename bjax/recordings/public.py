@@ -1,4 +1,4 @@
-"""Public data sets by name, through the `bearing-datasets` package, which fetches and checks them."""
+"""Public data sets by name, through the `bearing-datasets` package, which fetches them."""
 
 from __future__ import annotations
 
@@ -26,8 +26,6 @@ _DIRG_PAPER_LABELS = {"normal", "inner_450", "inner_150"}
 _DIRG_PAPER_LABELS |= {"rolling_element_450", "rolling_element_150"}
 _DIRG_PAPER_CONDITIONS = {"100Hz_0N", "200Hz_1000N", "300Hz_1800N"}
 _PAPER_CHANNELS = {"cwru": "FE", "dirg": DIRG_CHANNEL}
-# Only these raw files are fetched for the papers' records.
-_PAPER_DOWNLOADS = {"cwru": _CWRU_PAPER_FILES, "dirg": ["VariableSpeedAndLoad.zip"]}
 
 
 @dataclass(frozen=True)
@@ -94,11 +92,9 @@ def _open(name: str) -> Any:
         raise InputError(
             f"{name}: no such file, folder or public data set (see `bearing-datasets list`){close}"
         )
-    files = _PAPER_DOWNLOADS.get(name)
-    if not files:
-        _refuse_large_download(name, root)
+    _refuse_large_download(name, root)
     try:
-        built = bearing_datasets.build(name, root, files=files, as_name=files and f"{name}_bjax")
+        built = bearing_datasets.build(name, root)
     except Exception as error:  # Its network, archive and checksum errors share no type.
         raise InputError(
             f"{name}: could not be fetched into {root} ({describe(error)}); check the network, or "

@@ -67,7 +67,7 @@ def _piled_up(samples: np.ndarray, extreme: float) -> int:
     part = max(_chunks(samples), key=lambda chunk: np.count_nonzero(chunk == extreme))
     depths = np.abs(part - extreme)
     here = np.count_nonzero(depths == 0)
-    nearest = min(here + 4096, len(depths) - 1)
+    nearest = min(int(here) + 4096, len(depths) - 1)
     cut = np.partition(depths, nearest)[nearest]
     levels, counts = np.unique(depths[depths <= cut], return_counts=True)
     if len(levels) == 1:
@@ -77,7 +77,7 @@ def _piled_up(samples: np.ndarray, extreme: float) -> int:
     expected = float(neighbours.sum() * step / levels[len(neighbours)])
     ties = here - 1
     log_chance = ties * math.log(max(expected, 1e-300)) - expected - math.lgamma(ties + 1)
-    stands_out = here >= 3 * max(np.median(neighbours), expected)
+    stands_out = here >= 3 * neighbours[:2].max() and ties > expected
     return count if stands_out and log_chance < math.log(1e-3) else 0
 
 

@@ -88,7 +88,7 @@ class Source:
     @property
     def place(self) -> str:
         """How an error names this recording."""
-        return ": ".join(filter(None, [self.origin, self.path]))
+        return ": ".join(filter(None, [self.origin, self.path])).replace("\n", "\\n")
 
     def load(self, preferred_channel: str | None = None) -> Recording:
         """Read it. `preferred_channel` settles only a choice that nothing else settles."""

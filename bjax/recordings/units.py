@@ -57,6 +57,11 @@ def seconds_in(text: str) -> float | None:
     return SECONDS.get(_plain(text))
 
 
+def reads_as_thousands(number: str) -> bool:
+    """`12,000` and `25.600` are too small for a rate in Hz unless the mark groups digits."""
+    return bool(re.fullmatch(r"[1-9]\d?[.,]\d{3}", number))
+
+
 def is_unit(text: str) -> bool:
     bracketed = re.fullmatch(r"\[.*\]|\(.*\)", text)
     return bool(bracketed or signal_unit(text) or seconds_in(text) or _plain(text) in _OTHER_UNITS)

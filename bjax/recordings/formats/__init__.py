@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bjax.errors import InputError
-from bjax.recordings.formats import arrays, instruments, tables
+from bjax.recordings.formats import arrays, instruments, matlab, tables
 from bjax.recordings.formats.contents import Contents, check_size
 from bjax.storage.failures import describe
 
@@ -17,7 +17,7 @@ READERS: dict[str, Callable[[str], Contents]] = {
     **dict.fromkeys([".csv", ".tsv", ".txt", ".dat", ".asc", ".prn", ".lvm"], tables.read_text),
     **dict.fromkeys([".xlsx", ".xlsm"], tables.read_xlsx),
     **dict.fromkeys([".parquet", ".pq"], tables.read_parquet),
-    ".mat": arrays.read_mat,
+    ".mat": matlab.read_mat,
     **dict.fromkeys([".h5", ".hdf5", ".hdf"], arrays.read_hdf5),
     ".npy": arrays.read_npy,
     ".npz": arrays.read_npz,

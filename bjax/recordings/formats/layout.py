@@ -15,6 +15,8 @@ NUMBER = re.compile(
 )
 TIME_OF_DAY = re.compile(r"(?<![\d:+-])(?:(\d{1,2}):)?(\d{1,2}):(\d\d(?:[.,]\d+)?)(?![\d:])")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[.,' \xa0\u202f]\d{3})+(?:[.,]\d+)?")
+# Meant as numbers, so they must be reported, not passed over as a title or a column of text.
+_BAD_NUMBER = re.compile(r"\([\d.,]+\)|[\d.,]+-|-?\d+[.,]\d+ ?[a-z]+|n/a|null|#[A-Z/0]+[!?]|#N/A")
 _SPACED_CELL = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?|[\d:./T-]+(?:,\d+)?|[a-z]+", re.I)
 _FACT = re.compile(r"([^\W\d][^:=,;\t|]*?)\s*[:=,;\t|]+\s*([^:=;\t|]*?)\s*(?=$|[;\t|]|,\D|,$)")
 _SAMPLED_LINES = 200
@@ -67,7 +69,7 @@ def find_separator(lines: list[str]) -> str | None:
 
 def _commas_are_decimal(lines: list[str]) -> bool:
     """Tell `0,052` and `0,5 0,25` from the two integers `17,52`."""
-    rows = [line.split() for line in lines]
+    rows = [split(line, None) for line in lines]
     rows = [row for row in rows if all(map(_SPACED_CELL.fullmatch, row)) and row[-1][-1].isdigit()]
     if 2 * len(rows) <= len(lines):
         return False
@@ -87,7 +89,7 @@ def _kinds(cells: list[str]) -> str:
 
 
 def _kind(cell: str) -> str:
-    if NUMBER.fullmatch(cell) or _GROUPED.fullmatch(cell):
+    if NUMBER.fullmatch(cell) or _GROUPED.fullmatch(cell) or _BAD_NUMBER.fullmatch(cell):
         return "n"
     return "t" if TIME_OF_DAY.search(cell) else "x" if cell else "_"
 
@@ -109,6 +111,8 @@ def find_layout(head: list[str]) -> Layout:
         pairs = set(zip(usual, kinds, strict=False))
         if ("n", "_") in pairs and separator and head[index].count(separator) < len(usual) - 1:
             return False
+        if usual.count("n") > 1 and kinds[0] == usual[0] != "x" and len(kinds) == len(usual):
+            return kinds[0] != "_" or "x" not in kinds  # One bad cell does not make a row a title.
         return ("n", "n") in pairs and pairs.isdisjoint(map(tuple, ["nx", "nt", "_x", "tx"]))
 
     runs = (filled[place : place + _FIRST_RUN] for place in range(len(filled)))

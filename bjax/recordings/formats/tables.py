@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from typing import TextIO
 
@@ -17,16 +17,29 @@ from bjax.recordings.formats.delimited import read_lines
 from bjax.recordings.formats.layout import NoNumbersError
 
 _SNIFFED_BYTES = 2**16
+#: A recording has too few letters to tell one single-byte code page from another.
+ENCODINGS = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1252",
+    "gb18030",
+)
 
 
-def open_text(path: str) -> TextIO:
-    from charset_normalizer import from_bytes
+def open_text(path: str, encodings: Sequence[str] = ENCODINGS) -> TextIO:
+    import chardet
 
     with open(path, "rb") as file:
-        match = from_bytes(file.read(_SNIFFED_BYTES)).best()
-    if match is None:
+        encoding = chardet.detect(file.read(_SNIFFED_BYTES), include_encodings=encodings)[
+            "encoding"
+        ]
+    if encoding is None:
         raise InputError("not text, nor a format known by its extension; export it as CSV")
-    return open(path, encoding=match.encoding, errors="replace")
+    return open(path, encoding=encoding, errors="replace")
 
 
 def read_text(path: str) -> Contents:
@@ -95,8 +108,8 @@ def read_parquet(path: str) -> Contents:
     with pq.ParquetFile(path) as file:
         for key, value in (file.schema_arrow.metadata or {}).items():
             contents.facts[key.decode(errors="replace")] = value.decode(errors="replace")
-        kinds = (pa.types.is_integer, pa.types.is_floating, pa.types.is_timestamp)
-        kinds += (pa.types.is_duration,)
+        types = pa.types
+        kinds = (types.is_integer, types.is_floating, types.is_timestamp, types.is_duration)
         fields = [field for field in file.schema_arrow if any(kind(field.type) for kind in kinds)]
         check_size(path, file.metadata.num_rows * sum(field.type.byte_width for field in fields))
         for field in fields:

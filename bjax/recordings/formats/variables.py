@@ -14,7 +14,7 @@ _FEWEST_VALUES = 8
 def from_variables(variables: Mapping[str, object]) -> Contents:
     contents = Contents()
     for name, value in variables.items():
-        _add(contents, name, value)
+        _add(contents, str(name), value)
     return contents
 
 
@@ -38,7 +38,7 @@ def _add_array(contents: Contents, name: str, array: np.ndarray) -> None:
         _add(contents, name, {field: array[field] for field in array.dtype.names})
     elif array.dtype.kind == "O" or array.size == 1:
         _add(contents, name, array.tolist())
-    elif array.dtype.kind not in "iuf" or array.size < _FEWEST_VALUES:
+    elif array.dtype.kind not in "iuf" or max(array.shape, default=0) < _FEWEST_VALUES:
         return
     elif array.ndim == 1:
         contents.columns.append(Column(name, array))
