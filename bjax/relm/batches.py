@@ -10,6 +10,7 @@ import numpy as np
 from bjax.relm.settings import RELMSettings
 
 STEPS_PER_CALL = 20
+NOISE_IMAGES = 2048
 
 
 @dataclass(frozen=True)
@@ -32,18 +33,27 @@ def draw_rows(
     return rng.permutation(rows[np.searchsorted(edges[:-1], points, side="right")])
 
 
-def batches(
-    data: TrainingSet, subset: int, steps: int, settings: RELMSettings, seed: int
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Images (STEPS_PER_CALL, batch, H, W, C) and labels that cover `steps` steps.
+class Batches:
+    """The batches of one fit. All children of a subset see the same ones."""
 
-    All children of a subset see the same batches, so that their scores differ by architecture.
-    """
-    rng = np.random.default_rng([seed, subset])
-    shape = (-(-steps // STEPS_PER_CALL), STEPS_PER_CALL, settings.batch_size)
-    rows = draw_rows(data.subsets[subset], data.weight, int(np.prod(shape)), rng)
-    for chosen in rows.reshape(shape):
-        images = data.images[chosen]
-        if settings.input_noise:
-            images += settings.input_noise * rng.standard_normal(images.shape, np.float32)
-        yield images, data.labels[chosen].astype(np.int32)
+    def __init__(self, data: TrainingSet, settings: RELMSettings, seed: int) -> None:
+        self._data, self._settings, self._seed = data, settings, seed
+        # Drawing noise afresh would take longer than a step does on a GPU.
+        rng = np.random.default_rng(seed)
+        shape = (NOISE_IMAGES if settings.input_noise else 0, *data.images.shape[1:])
+        self._noise = rng.standard_normal(shape, np.float32) * np.float32(settings.input_noise)
+
+    def rows(self, subset: int, steps: int) -> np.ndarray:
+        """(calls, STEPS_PER_CALL, batch): the rows of each step, and of a few after the last."""
+        data, rng = self._data, np.random.default_rng([self._seed, subset])
+        shape = (-(-steps // STEPS_PER_CALL), STEPS_PER_CALL, self._settings.batch_size)
+        return draw_rows(data.subsets[subset], data.weight, int(np.prod(shape)), rng).reshape(shape)
+
+    def of(self, subset: int, steps: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each call, images (STEPS_PER_CALL, batch, H, W, C) and their labels."""
+        rng = np.random.default_rng([self._seed, subset, 2])
+        for rows in self.rows(subset, steps):
+            images = self._data.images[rows]
+            if len(self._noise):
+                images += self._noise[rng.integers(NOISE_IMAGES, size=rows.shape)]
+            yield images, self._data.labels[rows].astype(np.int32)

@@ -2,33 +2,50 @@
 
 from __future__ import annotations
 
+from itertools import product
+from typing import Any, NamedTuple
+
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
 
+from bjax.relm.convolution import Cut, convolve, patches, tile_taps
 from bjax.relm.space import FILTERS, KERNELS, N_LAYERS, Architecture, Layer
 
 Weights = dict[str, np.ndarray]
 Shapes = dict[str, tuple[int, ...]]
 
 GROUP = min(FILTERS)  # channels normalised together, so that padding fills whole groups
-SHRINK = 2 ** (N_LAYERS - 1)  # by the poolings between layers
+EPSILON = 1e-5
 LARGEST: Architecture = (Layer(max(KERNELS), max(FILTERS)),) * N_LAYERS
+CENTRE = (np.arange(9) == 4).reshape(3, 3, 1, 1).astype(np.float32)
+NEVER = -1e9  # the bias of a class that is only padding
 
 
-def weight_shapes(
-    architecture: Architecture, image_shape: tuple[int, ...], n_classes: int, head: str
-) -> Shapes:
-    """The name and shape of each weight of a child that reads (height, width, channels) images."""
-    height, width, channels = image_shape
-    shapes: Shapes = {}
-    for index, (kernel, filters) in enumerate(architecture):
-        shapes[f"kernel{index}"] = (kernel, kernel, channels, filters)
-        shapes[f"scale{index}"] = shapes[f"offset{index}"] = (filters,)
-        channels = filters
-    grid = (-(-height // SHRINK), -(-width // SHRINK)) if head == "flatten" else (1, 1)
-    return shapes | {"dense": (*grid, channels, n_classes), "bias": (n_classes,)}
+class Frame(NamedTuple):
+    """What all children of a fit have in common."""
+
+    image_shape: tuple[int, ...]  # height, width, channels
+    n_classes: int
+    poolings: int  # how many layers, from the first, end in 2 x 2 max pooling
+    global_average: bool  # over positions, before the dense layer
+
+    def shapes(self, architecture: Architecture) -> Shapes:
+        """The name and shape of each weight of a child."""
+        *grid, channels = self.image_shape
+        shapes: Shapes = {}
+        for index, (kernel, filters) in enumerate(architecture):
+            shapes[f"kernel{index}"] = (kernel, kernel, channels, filters)
+            shapes[f"scale{index}"] = shapes[f"offset{index}"] = (filters,)
+            channels = filters
+            grid = [(size + size % 2) // (2 if index < self.poolings else 1) for size in grid]
+        dense = (*([1, 1] if self.global_average else grid), channels, self.n_classes)
+        return shapes | {"dense": dense, "bias": (self.n_classes,)}
+
+    def padded(self) -> Frame:
+        """With classes added up to a multiple of 16, so that most data share compiled programs."""
+        return self._replace(n_classes=self.n_classes + -self.n_classes % 16)
 
 
 def initial_weights(shapes: Shapes, rng: np.random.Generator) -> Weights:
@@ -43,6 +60,11 @@ def initial_weights(shapes: Shapes, rng: np.random.Generator) -> Weights:
     return weights
 
 
+def architecture_of(weights: Weights) -> Architecture:
+    shapes = (weights[f"kernel{index}"].shape for index in range(N_LAYERS))
+    return tuple(Layer(shape[0], shape[-1]) for shape in shapes)
+
+
 def _window(name: str, inner: tuple[int, ...], outer: tuple[int, ...]) -> tuple[slice, ...]:
     """Where a weight lies in its padded form: taps at the centre, channels at the start."""
     start = [0] * len(inner)
@@ -52,8 +74,9 @@ def _window(name: str, inner: tuple[int, ...], outer: tuple[int, ...]) -> tuple[
 
 
 def pad(weights: Weights, shapes: Shapes) -> Weights:
-    """The same function as a child of larger `shapes`, whose other weights are zero."""
+    """The same function as a child of larger `shapes`. Training leaves the padding as it is."""
     padded = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
+    padded["bias"][:] = NEVER
     for name, value in weights.items():
         padded[name][_window(name, value.shape, shapes[name])] = value
     return padded
@@ -68,29 +91,58 @@ def crop(padded: Weights, shapes: Shapes) -> Weights:
 
 
 class Child(nn.Module):
-    """Four times convolution, 2 x 2 max pooling (not the last), group norm, ReLU; then a head."""
+    """Any child of the space: four times convolution, pooling, group norm and ReLU; a dense layer.
 
-    architecture: Architecture
-    n_classes: int
-    head: str
+    Its weights are padded to `LARGEST`. With `trim`, it holds a branch for each size of each layer
+    and skips the padding; that runs faster on a CPU, and takes longer to compile.
+    """
 
-    @nn.compact
-    def __call__(self, images: jax.Array) -> jax.Array:
-        """Logits (n, classes) of images (n, height, width, channels)."""
-        shapes = weight_shapes(self.architecture, images.shape[1:], self.n_classes, self.head)
-        w = {name: self.param(name, nn.initializers.zeros, shape) for name, shape in shapes.items()}
-        _, height, width, _ = images.shape
-        x = jnp.pad(images, ((0, 0), (0, -height % SHRINK), (0, -width % SHRINK), (0, 0)))
-        for index in range(N_LAYERS):
-            x = jax.lax.conv_general_dilated(
-                x, w[f"kernel{index}"], (1, 1), "SAME", dimension_numbers=("NHWC", "HWIO", "NHWC")
-            )
-            n, height, width, channels = x.shape
-            if index < N_LAYERS - 1:
-                x = x.reshape(n, height // 2, 2, width // 2, 2, channels).max((2, 4))
-            groups = x.reshape(n, -1, channels // GROUP, GROUP)
-            x = jax.nn.standardize(groups, (1, 3), epsilon=1e-5).reshape(x.shape)
-            x = nn.relu(x * w[f"scale{index}"] + w[f"offset{index}"])
-        if self.head == "average":
+    frame: Frame
+    trim: bool
+    dtype: Any = jnp.float32  # of the convolutions' matrix products
+
+    @nn.nowrap
+    def variables_of(self, weights: Any, architecture: jax.Array) -> dict[str, Any]:
+        """Padded weights as `apply` takes them: the kernels are cut to size and laid out as taps.
+
+        It is a step apart because one batch may go through `apply` in several slices.
+        """
+        params = dict(weights)
+        for index, (size, _) in enumerate(architecture):
+            kernel = weights[f"kernel{index}"] * jnp.where(size == 1, CENTRE, 1)
+            if index == 0:  # it has too few inputs for Winograd's method to pay
+                taps = jnp.stack([kernel.reshape(-1, kernel.shape[-1])] * 4)
+            else:
+                taps = tile_taps(kernel, (size > 1) | (not self.trim))
+            params[f"kernel{index}"] = taps.astype(self.dtype)
+        return {"params": params}
+
+    def __call__(self, images: jax.Array, architecture: jax.Array) -> jax.Array:
+        """Logits (n, classes) of images (n, H, W, C). architecture: (4, 2), kernel and filters."""
+        w, x, inputs = self.variables["params"], images, jnp.asarray(0)
+        for index, (size, filters) in enumerate(architecture):
+            x = jnp.pad(x, ((0, 0), (0, x.shape[1] % 2), (0, x.shape[2] % 2), (0, 0)))
+            if index == 0:
+                x, size = patches(x), 1
+                sizes = product([1], [x.shape[-1]], FILTERS)
+            else:
+                sizes = product(KERNELS, FILTERS, FILTERS)
+            cuts = tuple(Cut(*each) for each in sizes)[0 if self.trim else -1 :]
+            fits = (np.array(cuts) >= jnp.array([[size, inputs, filters]])).all(1)
+            x = convolve(cuts, index < self.frame.poolings, fits.argmax(), x, w[f"kernel{index}"])
+            x, inputs = nn.relu(_group_norm(x, w[f"scale{index}"], w[f"offset{index}"])), filters
+        if self.frame.global_average:
             x = x.mean((1, 2), keepdims=True)
-        return jnp.tensordot(x, w["dense"], 3) + w["bias"]
+        return jnp.tensordot(x, w["dense"], 3) + w["bias"][None]
+
+
+def _group_norm(x: jax.Array, scale: jax.Array, offset: jax.Array) -> jax.Array:
+    """`nn.GroupNorm`, but summed over positions before channels, the order that vectorises."""
+
+    def group_mean(values: jax.Array) -> jax.Array:
+        means = values.mean((1, 2)).reshape(len(x), -1, GROUP).mean(-1)
+        return jnp.repeat(means, GROUP, axis=1)
+
+    mean = group_mean(x)
+    gain = scale[None] * jax.lax.rsqrt(jnp.maximum(group_mean(x * x) - mean**2, 0) + EPSILON)
+    return x * gain[:, None, None] + (offset[None] - mean * gain)[:, None, None]

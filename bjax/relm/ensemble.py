@@ -12,14 +12,15 @@ import numpy as np
 
 from bjax import progress
 from bjax.relm.batches import TrainingSet
-from bjax.relm.child import Shapes, Weights, weight_shapes
+from bjax.relm.child import Frame, Shapes, Weights
 from bjax.relm.controller import OPTIMISERS
 from bjax.relm.device import describe_device
-from bjax.relm.population import Job, child_proba, train_children
+from bjax.relm.population import Population, plan_for
 from bjax.relm.search import Examiner, best_trial, search
 from bjax.relm.settings import RELMSettings
-from bjax.relm.space import FIXED, Architecture, as_architecture
+from bjax.relm.space import FIXED, N_LAYERS, Architecture, as_architecture
 from bjax.relm.stacker import stack, stacker_shapes, train_stackers
+from bjax.relm.trainer import Job, Trainer
 
 N_LEARNERS = len(OPTIMISERS)
 ROWS_PER_CHUNK = 4096
@@ -31,25 +32,26 @@ class Ensemble:
 
     mean: np.ndarray  # (H, W, C), of each pixel
     scale: np.ndarray
-    head: str
+    frame: Frame
     architectures: list[Architecture]
     learners: list[list[Weights]]
     stacker: Weights
     stacker_share: float
     summary: dict[str, Any] = field(default_factory=dict)  # empty after `from_arrays`
     oof_proba: np.ndarray | None = None  # (n, classes); None after `from_arrays`
+    n_jobs: int = -1  # threads, on a CPU
 
     def base_proba(self, images: np.ndarray) -> np.ndarray:
         """Each base learner's probabilities (4, n, classes) of images (n, H, W, C)."""
         if images.shape[1:] != self.mean.shape:
             raise ValueError(f"expected images of shape {self.mean.shape}, not {images.shape[1:]}")
         children = [child for learner in self.learners for child in learner]
-        proba = np.empty((N_LEARNERS, len(images), len(children[0]["bias"])), np.float32)
+        proba = np.empty((N_LEARNERS, len(images), self.frame.n_classes), np.float32)
+        plan = plan_for(self.frame, len(children) * len(images))
+        population = Population(self.frame, plan, self.n_jobs)
         for first in range(0, len(images), ROWS_PER_CHUNK):
             rows = slice(first, first + ROWS_PER_CHUNK)
-            each = child_proba(
-                children, _standardise(images[rows], self.mean, self.scale), self.head
-            )
+            each = population.proba(children, _standardise(images[rows], self.mean, self.scale))
             proba[:, rows] = each.reshape(N_LEARNERS, -1, *each.shape[1:]).mean(1)
         return proba
 
@@ -62,7 +64,8 @@ class Ensemble:
         arrays = {
             "mean": self.mean,
             "scale": self.scale,
-            "average_head": np.array(self.head == "average"),
+            "poolings": np.array(self.frame.poolings, np.int32),
+            "global_average": np.array(self.frame.global_average),
             "architectures": np.array(self.architectures, np.int32),
             "stacker_share": np.array(self.stacker_share, np.float64),
         }
@@ -78,12 +81,14 @@ class Ensemble:
         mean = _checked(arrays, "mean", (None, None, None))
         scale = _checked(arrays, "scale", mean.shape)
         share = float(_checked(arrays, "stacker_share", (), np.float64))
-        if scale.min() <= 0 or not 0 <= share <= 1:
-            raise ValueError("RELM's array 'scale' or 'stacker_share' is out of range")
-        head = "average" if _checked(arrays, "average_head", (), np.bool_) else "flatten"
+        poolings = int(_checked(arrays, "poolings", (), np.int32))
+        if scale.min() <= 0 or not 0 <= share <= 1 or not 0 <= poolings <= N_LAYERS:
+            raise ValueError("RELM's array 'scale', 'stacker_share' or 'poolings' is out of range")
+        global_average = bool(_checked(arrays, "global_average", (), np.bool_))
         layers = _checked(arrays, "architectures", (N_LEARNERS, None, 2), np.int32)
         architectures = [as_architecture(each) for each in layers.tolist()]
         n_children, n_classes = _checked(arrays, "learner0.bias", (None, None)).shape
+        frame = Frame(mean.shape, n_classes, poolings, global_average)
 
         def read(owner: str, shapes: Shapes, *leading: int) -> Weights:
             return {
@@ -93,13 +98,13 @@ class Ensemble:
 
         learners = []
         for index, architecture in enumerate(architectures):
-            shapes = weight_shapes(architecture, mean.shape, n_classes, head)
+            shapes = frame.shapes(architecture)
             weights = read(f"learner{index}", shapes, n_children)
             learners.append(
                 [{name: weights[name][i] for name in shapes} for i in range(n_children)]
             )
         stacker = read("stacker", stacker_shapes(N_LEARNERS, n_classes))
-        return cls(mean, scale, head, architectures, learners, stacker, share)
+        return cls(mean, scale, frame, architectures, learners, stacker, share)
 
 
 def _checked(
@@ -141,13 +146,14 @@ def fit_ensemble(
     sample_weight: np.ndarray | None = None,
     checkpoint: Path | None = None,
     architectures: Sequence[Sequence[Sequence[int]]] | None = None,
+    n_jobs: int = -1,
 ) -> Ensemble:
     """Search for four architectures, train each on every fold, and stack their held-out outputs.
 
     images: float32 (n, H, W, C). labels: (n,), from 0 to n_classes - 1. folds: 2 to 4 pairs of
     training and validation rows; each row validates once. checkpoint: a file that the search
     resumes from and keeps up to date. architectures: four of four (kernel, filters) pairs, to be
-    trained without a search.
+    trained without a search. n_jobs: children at a time on a CPU, -1 for one a core.
     """
     labels = np.asarray(labels)
     weight = np.ones(len(labels)) if sample_weight is None else np.asarray(sample_weight, float)
@@ -162,19 +168,24 @@ def fit_ensemble(
     data = TrainingSet(_standardise(images, mean, scale), labels, n_classes, weight, training)
 
     trials: list[list[dict[str, Any]]] = [[] for _ in OPTIMISERS]
-    if architectures is None and settings.search:
-        examiner = Examiner(data, validation, settings, seed, checkpoint)
+    searching = architectures is None and settings.search
+    steps = len(folds) * settings.final_steps + searching * settings.trials * settings.search_steps
+    frame = Frame(images.shape[1:], n_classes, settings.poolings, settings.global_average)
+    plan = plan_for(frame, N_LEARNERS * steps * settings.batch_size)
+    trainer = Trainer(Population(frame, plan, n_jobs), data, settings, seed)
+    if searching:
+        examiner = Examiner(trainer, validation, checkpoint)
         trials = search(examiner, len(folds), settings, seed)
         architectures = [best_trial(each)["architecture"] for each in trials]
     chosen = [as_architecture(each) for each in architectures or [FIXED] * N_LEARNERS]
 
     jobs = [Job(each, fold, 1 + i) for i, each in enumerate(chosen) for fold in range(len(folds))]
     with progress.task("Training the base learners", len(jobs)) as advance:
-        children = train_children(jobs, data, settings.final_steps, settings, seed, advance)
+        children = trainer.train(jobs, settings.final_steps, advance)
     learners = [children[i : i + len(folds)] for i in range(0, len(jobs), len(folds))]
     base = np.empty((N_LEARNERS, len(images), n_classes), np.float32)
     for fold, rows in enumerate(validation):
-        base[:, rows] = child_proba(children[fold :: len(folds)], data.images[rows], settings.head)
+        base[:, rows] = trainer.population.proba(children[fold :: len(folds)], data.images[rows])
 
     subsets = [np.arange(len(images)), *training]
     stacker, *held_out = train_stackers(base, labels, weight, subsets, settings.stacker_steps, seed)
@@ -203,11 +214,12 @@ def fit_ensemble(
     return Ensemble(
         mean,
         scale,
-        settings.head,
+        frame,
         chosen,
         learners,
         stacker,
         settings.stacker_share,
         summary,
         oof_proba,
+        n_jobs,
     )

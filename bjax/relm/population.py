@@ -1,93 +1,123 @@
-"""Training and running many children at once."""
+"""Running many children at once: under vmap on a GPU, in threads on a CPU, sharded over devices."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-import optax
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
+from joblib import Parallel, delayed
 
-from bjax.relm.batches import STEPS_PER_CALL, TrainingSet, batches
-from bjax.relm.child import LARGEST, Child, Weights, crop, initial_weights, pad, weight_shapes
-from bjax.relm.settings import RELMSettings
-from bjax.relm.space import Architecture
+from bjax.relm.child import LARGEST, Child, Frame, Weights, architecture_of, pad
 
-ROWS_PER_CALL = 64
-
-
-class Job(NamedTuple):
-    """One child to train. `replica` tells apart children that are otherwise the same."""
-
-    architecture: Architecture
-    subset: int
-    replica: int = 0
+# A CPU repays the compiling of a trimmed `Child` once this many pixels have gone through it.
+PIXELS_TO_TRIM = 10_000_000
+CPU_PIXELS = 8 * 1024  # that go through a child at a time, so that its arrays stay in cache
+GPU_PIXELS = 1024 * 1024  # that go through all the children on a GPU at a time
+GPU_CHILDREN = 16
+SLICES_PER_CALL = 4
+EACH, ALL = PartitionSpec("children"), PartitionSpec()
 
 
-@partial(jax.jit, static_argnums=(0, 1))
-def _advance(
-    child: Child, s: RELMSettings, w: Any, state: Any, mask: Any, x: Any, y: Any, rates: Any
-) -> Any:
-    def loss(w: Any, x: Any, y: Any) -> Any:
-        targets = optax.smooth_labels(jax.nn.one_hot(y, child.n_classes), s.label_smoothing)
-        return optax.softmax_cross_entropy(child.apply({"params": w}, x), targets).mean()
+@dataclass(frozen=True)
+class Plan:
+    """All that a compiled program depends on. No architecture or number of rows is part of it."""
 
-    def step(i: Any, carry: Any) -> Any:
-        w, state = carry
-        grads = jax.tree.map(jnp.multiply, jax.grad(loss)(w, x[i], y[i]), mask)
-        updates, state = optax.adamw(rates[i], weight_decay=s.weight_decay).update(grads, state, w)
-        return optax.apply_updates(w, updates), state
+    child: Child
+    mesh: Mesh
+    per_device: int  # children
+    rows: int  # that go through a child at a time
 
-    return jax.lax.fori_loop(0, (rates > 0).sum(), step, (w, state))
+    @property
+    def width(self) -> int:
+        return self.per_device * self.mesh.size
+
+    def each_child(self, function: Callable[..., Any], own: Any, shared: Any) -> Any:
+        """`function(own[i], shared)` for each child i of a group, inside `jax.jit`."""
+
+        def on_device(own: Any, shared: Any) -> Any:
+            if self.per_device > 1:
+                return jax.vmap(function, (0, None))(own, shared)
+            # Under vmap a switch would run all of its branches.
+            result = function(jax.tree.map(lambda leaf: leaf[0], own), shared)
+            return jax.tree.map(lambda leaf: leaf[None], result)
+
+        specs: dict[str, Any] = {"in_specs": (EACH, ALL), "out_specs": EACH}
+        return jax.shard_map(on_device, mesh=self.mesh, check_vma=False, **specs)(own, shared)
+
+    def place(self, tree: Any, spec: PartitionSpec) -> Any:
+        return jax.device_put(tree, NamedSharding(self.mesh, spec))
+
+    def stack(self, children: Sequence[Weights]) -> tuple[Any, jax.Array]:
+        """Padded weights and architectures of a group, which repeats its last child until full."""
+        children = [*children, *[children[-1]] * (self.width - len(children))]
+        padded = [pad(weights, self.child.frame.shapes(LARGEST)) for weights in children]
+        weights = {name: np.stack([each[name] for each in padded]) for name in padded[0]}
+        architectures = np.array([architecture_of(each) for each in children], np.int32)
+        return self.place((weights, architectures), EACH)
 
 
-def train_children(
-    jobs: Sequence[Job],
-    data: TrainingSet,
-    steps: int,
-    settings: RELMSettings,
-    seed: int,
-    advance: Callable[..., None] = lambda units=1: None,
-) -> list[Weights]:
-    """The trained weights of each job."""
-    frame = (data.images.shape[1:], data.n_classes, settings.head)
-    child = Child(LARGEST, data.n_classes, settings.head)
-    padded = weight_shapes(LARGEST, *frame)
-    done = (np.arange(steps) + 0.5) / steps
-    rates = settings.learning_rate * np.minimum(done / 0.1, (1 - done) / 0.9)
-    rates = np.pad(rates, (0, -steps % STEPS_PER_CALL)).reshape(-1, STEPS_PER_CALL)
-    trained = []
-    for job in jobs:
-        shapes = weight_shapes(job.architecture, *frame)
-        start = initial_weights(shapes, np.random.default_rng([seed, job.subset, job.replica, 1]))
-        w, mask = pad(start, padded), pad(jax.tree.map(np.ones_like, start), padded)
-        state = optax.adamw(1.0).init(w)
-        stream = batches(data, job.subset, steps, settings, seed)
-        for (x, y), chunk in zip(stream, rates, strict=True):
-            w, state = _advance(child, settings, w, state, mask, x, y, chunk)
-        trained.append(crop(jax.device_get(w), shapes))
-        advance()
-    return trained
+def plan_for(frame: Frame, images: int) -> Plan:
+    """How to run children on this machine's devices, if `images` go through them in all."""
+    mesh = Mesh(np.array(jax.local_devices()), ("children",))
+    pixels = frame.image_shape[0] * frame.image_shape[1]
+    if jax.default_backend() == "cpu":
+        child = Child(frame.padded(), trim=images * pixels > PIXELS_TO_TRIM)
+        return Plan(child, mesh, 1, int(np.clip(CPU_PIXELS // pixels, 1, 64)))
+    per_device = max(GPU_CHILDREN // mesh.size, 1)
+    rows = int(np.clip(GPU_PIXELS // (pixels * per_device), 1, 256))
+    return Plan(Child(frame.padded(), trim=False), mesh, per_device, rows)
+
+
+class Population:
+    """Children that share a `frame`, run in groups of the plan's width."""
+
+    def __init__(self, frame: Frame, plan: Plan, n_jobs: int = -1) -> None:
+        self.frame, self.plan = frame, plan
+        self._n_jobs = n_jobs if plan.width == 1 else 1
+
+    def in_groups(self, function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+        """`function` takes a group of `items` and gives a result for each; all results in order."""
+        width = self.plan.width
+        calls = (delayed(function)(items[i : i + width]) for i in range(0, len(items), width))
+        groups = Parallel(self._n_jobs, require="sharedmem", batch_size=1)(calls)
+        return [result for group in groups for result in group]
+
+    def proba(self, children: Sequence[Weights], images: np.ndarray) -> np.ndarray:
+        """Probabilities (children, n, classes) of standardised images (n, H, W, C)."""
+        plan, n_classes = self.plan, self.frame.n_classes
+        per_call = SLICES_PER_CALL * plan.rows
+
+        def run(group: Sequence[Weights]) -> np.ndarray:
+            own = plan.stack(group)
+            proba = np.empty((len(group), len(images), n_classes), np.float32)
+            for first in range(0, len(images), per_call):
+                x = images[first : first + per_call]
+                full = np.pad(x, ((0, per_call - len(x)), (0, 0), (0, 0), (0, 0)))
+                result = np.asarray(_proba(plan, own, full, -(-len(x) // plan.rows)))
+                proba[:, first : first + per_call] = result[: len(group), : len(x), :n_classes]
+            return proba
+
+        return np.array(self.in_groups(run, children))
 
 
 @partial(jax.jit, static_argnums=0)
-def _probabilities(child: Child, w: Any, x: Any) -> jax.Array:
-    return jax.nn.softmax(child.apply({"params": w}, x))  # type: ignore[arg-type]
+def _proba(plan: Plan, own: Any, images: jax.Array, slices: int) -> jax.Array:
+    def one(own: Any, shared: Any) -> jax.Array:
+        (weights, architecture), (images, slices) = own, shared
+        variables = plan.child.variables_of(weights, architecture)
 
+        def fill(index: jax.Array, logits: jax.Array) -> jax.Array:
+            new = plan.child.apply(variables, images[index], architecture)
+            return logits.at[index].set(new)
 
-def child_proba(children: Sequence[Weights], images: np.ndarray, head: str) -> np.ndarray:
-    """Probabilities (children, n, classes) of standardised images."""
-    n_classes = len(children[0]["bias"])
-    shapes = weight_shapes(LARGEST, images.shape[1:], n_classes, head)
-    padded = [pad(weights, shapes) for weights in children]
-    proba = np.empty((len(children), len(images), n_classes), np.float32)
-    for first in range(0, len(images), ROWS_PER_CALL):
-        x = images[first : first + ROWS_PER_CALL]
-        full = np.pad(x, ((0, ROWS_PER_CALL - len(x)), (0, 0), (0, 0), (0, 0)))
-        for out, w in zip(proba, padded, strict=True):
-            chunk = _probabilities(Child(LARGEST, n_classes, head), w, full)
-            out[first : first + len(x)] = np.asarray(chunk)[: len(x)]
-    return proba
+        empty = jnp.zeros((*images.shape[:2], plan.child.frame.n_classes))
+        logits = jax.lax.fori_loop(0, slices, fill, empty)
+        return jax.nn.softmax(logits.reshape(-1, logits.shape[-1]))
+
+    return plan.each_child(one, own, (images.reshape(-1, plan.rows, *images.shape[1:]), slices))

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bjax import progress
-from bjax.relm.batches import TrainingSet, draw_rows
+from bjax.relm.batches import draw_rows
 from bjax.relm.controller import OPTIMISERS, Controllers
-from bjax.relm.population import Job, child_proba, train_children
 from bjax.relm.settings import RELMSettings
 from bjax.relm.space import as_architecture, from_actions
+from bjax.relm.trainer import Job, Trainer
 from bjax.storage.archive import read_archive, write_archive
 
 
@@ -34,14 +34,12 @@ class Examiner:
 
     def __init__(
         self,
-        data: TrainingSet,
+        trainer: Trainer,
         validation: list[np.ndarray],
-        settings: RELMSettings,
-        seed: int,
         checkpoint: Path | None = None,
     ) -> None:
-        self._data, self._settings, self._seed, self._checkpoint = data, settings, seed, checkpoint
-        rng = np.random.default_rng(seed)
+        self._trainer, self._checkpoint = trainer, checkpoint
+        data, settings, rng = trainer.data, trainer.settings, np.random.default_rng(trainer.seed)
         self._rows = [
             draw_rows(rows, data.weight, min(len(rows), settings.validation_rows), rng)
             for rows in validation
@@ -53,12 +51,12 @@ class Examiner:
 
     def scores(self, jobs: list[Job]) -> list[Score]:
         new = [job for job in dict.fromkeys(jobs) if job not in self._scores]
-        data, settings = self._data, self._settings
-        children = train_children(new, data, settings.search_steps, settings, self._seed)
+        trainer, data = self._trainer, self._trainer.data
+        children = trainer.train(new, trainer.settings.search_steps)
         trained = dict(zip(new, children, strict=True))
         for fold in sorted({job.subset for job in new}):
             rows, members = self._rows[fold], [job for job in new if job.subset == fold]
-            proba = child_proba([trained[job] for job in members], data.images[rows], settings.head)
+            proba = trainer.population.proba([trained[job] for job in members], data.images[rows])
             for job, each in zip(members, proba, strict=True):
                 hits = each.argmax(1) == data.labels[rows]
                 right = each[np.arange(len(rows)), data.labels[rows]]
@@ -70,11 +68,11 @@ class Examiner:
 
     def _digest(self) -> str:
         """Covers all that a score depends on; a longer search may go on from a shorter one."""
-        data = self._data
+        data, seed = self._trainer.data, self._trainer.seed
         arrays = [data.images, data.labels, data.weight, *data.subsets, *self._rows]
-        settings = asdict(replace(self._settings, trials=1, time_budget=None))
+        settings = asdict(replace(self._trainer.settings, trials=1, time_budget=None))
         shapes = [array.shape for array in arrays]
-        digest = hashlib.sha256(repr((settings, self._seed, data.n_classes, shapes)).encode())
+        digest = hashlib.sha256(repr((settings, seed, data.n_classes, shapes)).encode())
         for array in arrays:
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()

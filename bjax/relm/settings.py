@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from bjax.errors import InputError
-
-HEADS = ("flatten", "average")
+from bjax.relm.space import N_LAYERS
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,8 @@ class RELMSettings:
     soft_accuracy: bool = True  # score the probability of the right class, not the hit
     validation_rows: int = 512  # at most this many score a child
 
-    head: str = "flatten"  # keeps position; "average" is global average pooling
+    poolings: int = 3  # how many layers, from the first, end in 2 x 2 max pooling
+    global_average: bool = False  # before the dense layer; it forgets where a value is
     search_steps: int = 60  # optimiser steps of a child on trial
     final_steps: int = 300  # and of a base learner
     batch_size: int = 64
@@ -46,7 +46,7 @@ class RELMSettings:
         self._require("forgetting", 0 <= self.forgetting < 1, "from 0 to under 1")
         self._require("learning_rate", self.learning_rate > 0, "above 0")
         self._require("time_budget", self.time_budget is None or self.time_budget > 0, "above 0")
-        self._require("head", self.head in HEADS, " or ".join(HEADS))
+        self._require("poolings", 0 <= self.poolings <= N_LAYERS, f"from 0 to {N_LAYERS}")
 
     def _require(self, name: str, holds: bool, wanted: str) -> None:
         if not holds:
@@ -59,7 +59,8 @@ PRESETS = {
         children_per_update=1,
         exploration=0.8,
         soft_accuracy=False,
-        head="average",
+        poolings=3,
+        global_average=True,
         search_steps=100,
         final_steps=800,
         input_noise=0.0,
