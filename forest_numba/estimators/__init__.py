@@ -1,0 +1,1 @@
+"""The scikit-learn estimators, which fit what the rest of the package predicts with."""

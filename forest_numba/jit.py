@@ -1,0 +1,31 @@
+"""How kernels are compiled: serial, without the GIL, and on buffers that the caller allocates."""
+
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+
+# Without the runtime (`_nrt`), passing an array to a helper costs no atomic reference count.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+
+# Numba's cache notices neither bounds checking nor a change to a callee in another file.
+_CALLEES = [Path(__file__).with_name(name) for name in ("jit.py", "simd.py", "splitting.py")]
+_VARIANT = zlib.crc32(b"".join(map(Path.read_bytes, _CALLEES)), bool(numba.config.BOUNDSCHECK))
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a function that Python calls, and keep it on disk where a folder is writable."""
+    function.__qualname__ += f"_{_VARIANT:08x}"
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:
+        return numba.njit(**_OPTIONS)(function)
+
+
+def helper(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a function that only kernels call, to be inlined into them."""
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(
+        function
+    )

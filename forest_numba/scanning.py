@@ -1,0 +1,113 @@
+"""A fitted multi-grained scan. Imports no scikit-learn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from forest_numba.arrays import (
+    Arrays,
+    pack_forests,
+    read_integers,
+    require,
+    require_features,
+    unpack_forests,
+)
+from forest_numba.forest import Forest, as_float32
+from forest_numba.overlap import merge_rows
+from forest_numba.parallel import spans, thread_map
+
+_VALUES_A_TASK = 1 << 17
+_MIN_ROWS_A_TASK = 64
+
+
+def as_channels(X: np.ndarray) -> np.ndarray:
+    """A view (rows, channels, length) of that or of (rows, length)."""
+    X = np.asarray(X)
+    if X.ndim not in (2, 3):
+        raise ValueError(f"X has shape {X.shape}: give (rows, length) or (rows, channels, length)")
+    return X if X.ndim == 3 else X[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """For each window size, a random and a completely random forest that classify patches.
+
+    A patch's features are its samples in time order, with the channels of each side by side.
+    """
+
+    forests: tuple[tuple[Forest, ...], ...]
+    window_sizes: tuple[int, ...]
+    n_channels: int
+    length: int
+    step: int
+    pool: int | None
+
+    def segment_bounds(self, window_size: int) -> np.ndarray:
+        """The positions at which the pooled segments start and end: (segments + 1,)."""
+        n_positions = (self.length - window_size) // self.step + 1
+        n_segments = min(self.pool or n_positions, n_positions)
+        return np.arange(n_segments + 1) * n_positions // n_segments
+
+    @property
+    def n_outputs(self) -> int:
+        n_segments = sum(len(self.segment_bounds(size)) - 1 for size in self.window_sizes)
+        return n_segments * 2 * self.forests[0][0].n_classes
+
+    def transform(
+        self, X: np.ndarray, n_jobs: int | None = None, rows: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Pooled class vectors of `X[rows]`, without copying it: (rows, n_outputs) float32.
+
+        Columns go by window size, then segment, then forest, then class.
+        """
+        X = as_channels(X)
+        if X.shape[1:] != (self.n_channels, self.length):
+            expected = (self.n_channels, self.length)
+            raise ValueError(f"X has (channels, length) {X.shape[1:]}, but {expected} is expected")
+        chosen = np.arange(len(X)) if rows is None else rows
+        out = np.empty((len(chosen), self.n_outputs), np.float32)
+
+        def fill(part: slice) -> None:
+            signal, starts = merge_rows(as_float32(X[chosen[part]].transpose(0, 2, 1)), self.step)
+            grains = zip(self.window_sizes, self.forests, strict=True)
+            out[part] = np.hstack([self._pool(*grain, signal, starts) for grain in grains])
+
+        size = max(_MIN_ROWS_A_TASK, _VALUES_A_TASK // (self.length * self.n_channels))
+        thread_map(fill, spans(len(chosen), size), n_jobs)
+        return out
+
+    def _pool(
+        self, size: int, forests: tuple[Forest, ...], signal: np.ndarray, starts: np.ndarray
+    ) -> np.ndarray:
+        offsets = np.arange(0, len(signal) - size + 1, self.step) * self.n_channels
+        votes = np.hstack([forest.vote(signal.ravel(), offsets, None) for forest in forests])
+        totals = np.vstack([np.zeros(votes.shape[1]), votes.cumsum(axis=0)])
+        bounds = self.segment_bounds(size)
+        sums = np.diff(totals[starts[:, None] // self.step + bounds], axis=1)
+        return (sums / np.diff(bounds)[:, None]).reshape(len(starts), -1)
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return {
+            "window_sizes": np.array(self.window_sizes, np.int32),
+            "n_channels": np.array(self.n_channels, np.int32),
+            "length": np.array(self.length, np.int32),
+            "step": np.array(self.step, np.int32),
+            "pool": np.array(self.pool or 0, np.int32),
+            **pack_forests([forest for pair in self.forests for forest in pair]),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Scan":
+        """Undo `to_arrays`; raises ValueError unless the arrays are a sound scan."""
+        sizes = tuple(read_integers(arrays, "window_sizes", 1, 1).tolist())
+        n_channels, length, step = (
+            int(read_integers(arrays, name, 0, 1)) for name in ("n_channels", "length", "step")
+        )
+        pool = int(read_integers(arrays, "pool", 0, 0)) or None
+        require(max(sizes) <= length, "a window is longer than the rows")
+        forests = unpack_forests(arrays)
+        require(len(forests) == 2 * len(sizes), "each window size needs two forests")
+        pairs = tuple(zip(forests[::2], forests[1::2], strict=True))
+        for size, pair in zip(sizes, pairs, strict=True):
+            require_features(pair, size * n_channels)
+        return cls(pairs, sizes, n_channels, length, step, pool)

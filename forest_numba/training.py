@@ -1,0 +1,99 @@
+"""Fitting one weighted forest."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from forest_numba.binning import Table, bin_table
+from forest_numba.forest import Forest, join
+from forest_numba.growing import COMPLETELY_RANDOM, NO_ROW, grow_trees, make_bag
+from forest_numba.parallel import spans, thread_map
+from forest_numba.weighting import accuracy_weights, reserve_rows, simplex_weights, tree_accuracy
+
+_ROWS_A_TASK = 100_000  # summed over a task's trees
+_MAX_TREES_A_TASK = 25
+
+
+class Targets(NamedTuple):
+    labels: np.ndarray  # (rows,) int32, from 0
+    weights: np.ndarray  # (rows,) float64, not negative
+    n_classes: int
+
+
+class Recipe(NamedTuple):
+    completely_random: bool
+    n_trees: int
+    weighting: str
+    min_samples_split: float = 2  # rows, or a share of them if a float
+    max_features: int | None = None  # None is the square root of their number
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """A table, binned once, on any of whose rows forests can be fitted."""
+
+    X: np.ndarray
+    targets: Targets
+    table: Table
+    rng: np.random.Generator
+    n_jobs: int | None
+
+    @classmethod
+    def of(
+        cls, X: np.ndarray, targets: Targets, rng: np.random.Generator, n_jobs: int | None
+    ) -> "Trainer":
+        return cls(X, targets, bin_table(X, rng, n_jobs), rng, n_jobs)
+
+    def vote(self, forest: Forest, rows: np.ndarray) -> np.ndarray:
+        return forest.vote(self.X.ravel(), rows * self.X.shape[1], self.n_jobs)
+
+    def fit(self, recipe: Recipe, rows: np.ndarray) -> tuple[Forest, np.ndarray]:
+        """A forest, grown and weighted on `rows` alone, and its features' importances."""
+        labels, weights, _ = self.targets
+        rows = rows[weights[rows] > 0]
+        if recipe.weighting == "simplex":
+            rows, reserved = reserve_rows(rows, labels, self.rng)
+        forest, gains, accuracies = self._grow(recipe, rows)
+        if recipe.weighting == "simplex":
+            offsets = np.tile(reserved * self.X.shape[1], (recipe.n_trees, 1))
+            leaves = forest.leaves(self.X.ravel(), offsets)
+            shares = simplex_weights(
+                leaves, forest.leaf_table(), labels[reserved], weights[reserved]
+            )
+        else:
+            shares = accuracy_weights(accuracies)
+        importances = np.maximum(np.einsum("t,tf->f", shares, gains), 0)
+        return replace(forest, weights=shares), normalise(importances)
+
+    def _grow(self, recipe: Recipe, rows: np.ndarray) -> tuple[Forest, np.ndarray, np.ndarray]:
+        labels, weights, n_classes = self.targets
+        n_features = self.X.shape[1]
+        bag = make_bag(rows, labels, weights, bootstrap=not recipe.completely_random)
+        seeds = self.rng.integers(2**64, size=recipe.n_trees, dtype=np.uint64)
+        max_features = min(recipe.max_features or math.isqrt(n_features), n_features)
+        if recipe.completely_random:
+            max_features = COMPLETELY_RANDOM
+        least = recipe.min_samples_split
+        min_split = int(least) if least > 1 else math.ceil(least * len(rows))
+
+        def grow(batch: slice) -> tuple[Forest, np.ndarray, np.ndarray]:
+            trees = grow_trees(self.table, bag, n_classes, seeds[batch], max_features, min_split)
+            forest = Forest(trees.nodes, trees.sizes, np.ones(len(trees.sizes)), trees.mixed_leaves)
+            accuracies = np.ones(len(trees.sizes))
+            if recipe.weighting == "accuracy":
+                unseen = np.maximum(trees.unseen, 0)
+                leaves = forest.leaves(self.X.ravel(), unseen * n_features)
+                counted = weights[unseen] * (trees.unseen != NO_ROW)
+                accuracies = tree_accuracy(leaves, forest.mixed_leaves, labels[unseen], counted)
+            return forest, trees.gains, accuracies
+
+        batches = spans(len(seeds), min(max(1, _ROWS_A_TASK // len(rows)), _MAX_TREES_A_TASK))
+        forests, gains, accuracies = zip(*thread_map(grow, batches, self.n_jobs), strict=True)
+        return join(forests), np.concatenate(gains), np.concatenate(accuracies)
+
+
+def normalise(importances: np.ndarray) -> np.ndarray:
+    """Scaled to sum to 1, unless all are 0."""
+    return importances / (importances.sum() or 1)
