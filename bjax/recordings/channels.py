@@ -86,8 +86,8 @@ class Channels:
         return bool(_NOT_VIBRATION.fullmatch(re.split(r"[./](?=\w\w)", self.names[at])[-1]))
 
     def _candidates(self) -> list[int]:
-        longest = max(len(self.columns[at].values) for at in self.signals)
-        long = [at for at in self.signals if len(self.columns[at].values) >= min(256, longest)]
+        longest = max(self.columns[at].length for at in self.signals)
+        long = [at for at in self.signals if self.columns[at].length >= min(256, longest)]
         return [at for at in long if not self._is_auxiliary(at)] or long
 
     def _evident(self) -> list[int]:
@@ -96,7 +96,7 @@ class Channels:
 
     def _select(self, selector: str) -> list[int]:
         if selector.casefold() == "all":
-            lengths = {at: len(self.columns[at].values) for at in self._candidates()}
+            lengths = {at: self.columns[at].length for at in self._candidates()}
             return [at for at, length in lengths.items() if 10 * length > max(lengths.values())]
         [first, *others] = self.signals
         if not (others or self.columns[first].name or re.search(r"^\d+$|,", selector)):

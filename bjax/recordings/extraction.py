@@ -37,7 +37,7 @@ def extract(contents: Contents, selector: str | None, preferred: str | None) -> 
         raise InputError(f"no signal in it: {contents.warnings[0]}")
     channels = Channels([column for column in contents.columns if len(column.values)])
     chosen, selector = channels.choose(selector, preferred)
-    columns = [channels.columns[at] for at in chosen]
+    columns = [channels.columns[at].whole() for at in chosen]
     names = tuple(channels.names[at] for at in chosen)
     warnings = list(contents.warnings)
     if selector is None and (still := channels.passed_over()):
@@ -99,8 +99,8 @@ def _read_clock(
     channels: Channels, signal: int, warnings: list[str]
 ) -> tuple[float | None, float | None]:
     """The rate by the signal's time column: as stated, or else as implied if it is in seconds."""
-    length = len(channels.columns[signal].values)
-    clocks = [at for at in channels.clocks if len(channels.columns[at].values) == length]
+    length = channels.columns[signal].length
+    clocks = [at for at in channels.clocks if channels.columns[at].length == length]
     if not clocks:
         return None, None
     at = min(
@@ -139,6 +139,8 @@ def _stack(series: list[np.ndarray]) -> np.ndarray:
     dtype = np.result_type(np.float32, *series)
     dtype = np.dtype(np.float32 if dtype.itemsize == 4 else np.float64)
     owner = series[0].base
-    if len(series) == 1 and not (isinstance(owner, np.ndarray) and owner.nbytes > series[0].nbytes):
+    if len(series) == 1 and not (
+        isinstance(owner, np.ndarray) and owner.nbytes >= 2 * series[0].nbytes
+    ):
         return np.require(series[0], dtype, ["C", "W", "A"])[np.newaxis]
     return np.stack(series, dtype=dtype, casting="same_kind")

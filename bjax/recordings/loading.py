@@ -79,11 +79,16 @@ def _in_folder(folder: str, options: Details) -> list[Source]:
         if is_manifest(manifest := os.path.join(folder, name)):
             return read_manifest(manifest, options)
     sources = scan_folder(folder, options)
-    classed = []
+    classed, loose = [], []
     for source in sources:
         label, *below = os.path.relpath(source.path, folder).split(os.sep)
         if below or os.path.isdir(source.path):
             classed.append(replace(source, label=label.strip()))
+        else:
+            loose.append(label)
+    if classed and loose:
+        warning = f"left out {len(loose)} file(s) in no class folder, such as {loose[0]}"
+        classed[0] = replace(classed[0], warnings=(warning,))
     # Official files state no rate: with --fs, their sub-folders are the user's own classes.
     if not (classed and options.fs):
         classed = official_sources([source.path for source in sources], options) or classed

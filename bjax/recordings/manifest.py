@@ -13,7 +13,8 @@ from typing import TypeVar
 
 from bjax.errors import InputError
 from bjax.recordings.catalogue import check_orders, look_up, parse_bearing
-from bjax.recordings.formats import READERS, reading, suffix
+from bjax.recordings.formats import READERS, suffix
+from bjax.recordings.formats.guard import reading
 from bjax.recordings.formats.tables import ENCODINGS, open_text, read_text, read_xlsx, sheets
 from bjax.recordings.geometry import FaultOrders
 from bjax.recordings.source import Details, Source, check_rate, check_speed

@@ -17,6 +17,7 @@ __all__ = ["Source", "find_sources", "scan_folder"]
 
 # Hidden files, Office's locks and what archivers leave behind.
 _HIDDEN = (".", "~$", "__MACOSX", "__pycache__")
+_PAPERWORK = re.compile(r"(readme|notes?|info|metadata|summary|labels)\.(txt|csv|xlsx)", re.I)
 
 
 def find_sources(
@@ -79,6 +80,8 @@ def natural_order(name: str) -> tuple[str, str]:
 def _is_recording(path: str) -> bool:
     """A damaged recording must be reported, so only what is plainly something else is left out."""
     extension = suffix(path)
+    if _PAPERWORK.fullmatch(os.path.basename(path)):
+        return False
     if extension == ".txt" or not extension[1:].strip("0123456789"):
         return holds_numbers(path) and not is_manifest(path)
     return extension in READERS and not is_manifest(path)

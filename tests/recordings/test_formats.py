@@ -141,6 +141,35 @@ def test_no_damaged_byte_of_a_mat_file_crashes_the_process(tmp_path, load, signa
     assert refused > 100
 
 
+@pytest.mark.parametrize("packed", [False, True])
+def test_plain_mat_arrays_read_as_scipy_reads_them(tmp_path, load, signal, packed):
+    variables = {
+        "row": signal,
+        "single": signal[:, None].astype(np.float32),
+        "counts": (signal[:2999] * 999).astype(np.int16),
+        "matrix": np.c_[signal, -signal],
+        "fs": np.uint16(FS),
+    }
+    scipy.io.savemat(tmp_path / "a.mat", variables, do_compression=packed)
+    expected = scipy.io.loadmat(tmp_path / "a.mat", squeeze_me=True)
+    for name in ("row", "single", "counts"):
+        np.testing.assert_array_equal(
+            load(tmp_path / "a.mat", channel=name).signal[0], expected[name]
+        )
+    both = load(tmp_path / "a.mat", channel="4,5")
+    np.testing.assert_array_equal(both.signal, expected["matrix"].T)
+    assert both.fs == FS
+
+
+def test_damage_deep_in_a_packed_mat_array_is_noticed(tmp_path, load, signal):
+    scipy.io.savemat(tmp_path / "a.mat", {"x": signal}, do_compression=True)
+    content = bytearray((tmp_path / "a.mat").read_bytes())
+    content[-500] ^= 1
+    (tmp_path / "a.mat").write_bytes(content)
+    with pytest.raises(InputError, match="damaged"):
+        load(tmp_path / "a.mat", fs=FS)
+
+
 def test_small_integers_become_floats(tmp_path, load):
     counts = np.tile(np.array([-32768, 32767, 5], np.int16), 50)
     np.save(tmp_path / "a.npy", counts)

@@ -16,7 +16,13 @@ def folder(tmp_path):
     for seed, name in enumerate(["good/r2", "good/r10", "worn/day 1/r1"]):
         (tmp_path / name).parent.mkdir(exist_ok=True, parents=True)
         np.save(tmp_path / name, np.random.default_rng(seed).normal(size=600))
-    for stray in ["good/README.txt", "good/._r2.npy", "worn/photo.jpg", "LICENSE"]:
+    for stray in [
+        "good/README.txt",
+        "good/._r2.npy",
+        "worn/photo.jpg",
+        "worn/notes.csv",
+        "LICENSE",
+    ]:
         (tmp_path / stray).write_text("Measured on 3 May 2024.\n")
     return tmp_path
 
@@ -31,12 +37,14 @@ def manifest(folder):
 
 
 def test_class_folders(folder):
+    np.save(folder / "loose", np.ones(600))
     recordings = load_recordings(folder, fs=8000, rpm=900, bearing="6205", unit="m/s²")
     named = [(Path(recording.path).stem, recording.label) for recording in recordings]
     assert named == [("r2", "good"), ("r10", "good"), ("r1", "worn")]
     first = recordings[0]
     assert (first.fs, first.speed_rpm, first.unit) == (8000, 900, "m/s^2")
     assert first.orders == CATALOGUE["6205"]
+    assert first.warnings == ("left out 1 file(s) in no class folder, such as loose.npy",)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -21,7 +22,9 @@ class Column:
     """A series of numbers in a file: a signal, a time axis or something else.
 
     `name` is '' if the file gives none, and `unit` is as the file spells it. `flaw` says where a
-    value is missing, if the reader can say it better than by sample number.
+    value is missing, if the reader can say it better than by sample number. If `deferred` holds
+    a length and a way to read that many values, `values` is only their start: a channel that
+    nobody chooses need not be unpacked.
     """
 
     name: str
@@ -29,6 +32,14 @@ class Column:
     unit: str = ""
     fs: float | None = None
     flaw: str = ""
+    deferred: tuple[int, Callable[[], np.ndarray]] | None = None
+
+    @property
+    def length(self) -> int:
+        return self.deferred[0] if self.deferred else len(self.values)
+
+    def whole(self) -> Column:
+        return replace(self, values=self.deferred[1](), deferred=None) if self.deferred else self
 
 
 @dataclass

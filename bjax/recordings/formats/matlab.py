@@ -1,4 +1,8 @@
-"""MAT files of versions 4 to 7.3."""
+"""MAT files of versions 4 to 7.3.
+
+Most hold only plain arrays, of which one is wanted. Those are read directly: that spares the import
+of SciPy, and unpacking the other channels. Everything else goes to pymatreader.
+"""
 
 from __future__ import annotations
 
@@ -6,32 +10,42 @@ import math
 import mmap
 import struct
 import zlib
+from typing import NamedTuple
 
+import numpy as np
+
+from bjax.recordings.clock import shape_of
 from bjax.recordings.formats.arrays import hdf5_nodes
-from bjax.recordings.formats.contents import Contents, check_size
+from bjax.recordings.formats.contents import Column, Contents, check_size
+from bjax.recordings.formats.guard import reading
+from bjax.recordings.formats.mat_tags import PlainArray, Tags
 from bjax.recordings.formats.variables import from_variables
 
 _HEADER_BYTES = 128
-_PEEKED_BYTES = 4096
-# Element types and array classes, as numbered in MathWorks' "MAT-File Format".
-_MATRIX, _COMPRESSED = 14, 15
-_DATA_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
-_CELL, _STRUCT, _OBJECT, _CHAR, _SPARSE, _FUNCTION, _OPAQUE = 1, 2, 3, 4, 5, 16, 17
-_COMPLEX_FLAG = 0x800
+_VERSION_5 = {b"\0\1IM": "<", b"\1\0MI": ">"}
+_VERSION_7_3 = (b"\0\2IM", b"\2\0MI")
+_COMPRESSED = 15
+_PEEKED_BYTES = 2**13
+_CHUNK_BYTES = 2**20
 
 
 def read_mat(path: str) -> Contents:
-    import pymatreader
-    from scipy.io.matlab import matfile_version
-
-    version, _ = matfile_version(path)
-    if version == 1:
-        _check_version_5(path)
-    elif version == 2:
+    with open(path, "rb") as file:
+        version = file.read(_HEADER_BYTES)[_HEADER_BYTES - 4 :]
+    if version in _VERSION_5:
+        stored = _walk(path, _VERSION_5[version])
+        plain = [each for each in stored if each and each.array.name]
+        if len(plain) == len(stored):
+            return from_variables({each.array.name: each.value() for each in plain})
+    elif version in _VERSION_7_3:
         import h5py
 
-        with h5py.File(path, "r") as file:
-            hdf5_nodes(path, file)
+        with h5py.File(path, "r") as hdf5:
+            hdf5_nodes(path, hdf5)
+    else:
+        _check_version_4(path)
+    import pymatreader
+
     variables = pymatreader.read_mat(path)
     contents = from_variables({k: v for k, v in variables.items() if not k.startswith(("__", "#"))})
     if variables.keys() & {"__function_workspace__", "#subsystem#"}:
@@ -39,88 +53,86 @@ def read_mat(path: str) -> Contents:
     return contents
 
 
-def _check_version_5(path: str) -> None:
-    """SciPy trusts sizes and types, and one damaged tag makes it crash the whole process."""
+def _check_version_4(path: str) -> None:
+    """Anything else with no zero in its first four bytes would be taken for version 5 unchecked."""
+    with open(path, "rb") as file:
+        if 0 not in file.read(4):
+            raise ValueError("it has no MATLAB header")
+
+
+class _Stored(NamedTuple):
+    """A plain array in the file, and its first values. `packed` is the span of its zlib stream."""
+
+    path: str
+    array: PlainArray
+    head: bytes
+    packed: range | None
+
+    def value(self) -> np.ndarray | Column:
+        name, shape, dtype, _ = self.array
+        count = math.prod(shape)
+        head = np.frombuffer(self.head, dtype, min(count, len(self.head) // dtype.itemsize))
+        if len(head) < count == max(shape) and shape_of(head) == "wave":
+            return Column(name, head, deferred=(count, self.read))
+        return self.read().reshape(shape, order="F")
+
+    def read(self) -> np.ndarray:
+        _, shape, dtype, offset = self.array
+        size = math.prod(shape) * dtype.itemsize
+        with reading(self.path):
+            if self.packed:
+                raw = _inflate(self.path, self.packed, offset + size)[offset:]
+            else:
+                raw = np.fromfile(self.path, np.uint8, size, offset=offset)
+            if len(raw) < size:
+                raise EOFError("it ends in the middle of a variable")
+            return raw.view(dtype)
+
+
+def _walk(path: str, order: str) -> list[_Stored | None]:
+    """Check every variable's tags and size. None stands for one that is not a plain array."""
+    found: list[_Stored | None] = []
     with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        order = "<" if data[_HEADER_BYTES - 2 : _HEADER_BYTES] == b"IM" else ">"
         start, unpacked = _HEADER_BYTES, 0
         while start < len(data):
             kind, length = struct.unpack_from(order + "II", data, start)
-            end = start + 8 + length
-            if end > len(data):
+            span = range(start + 8, start + 8 + length)
+            if span.stop > len(data):
                 raise EOFError("it ends in the middle of a variable")
             if kind == _COMPRESSED:
-                head = zlib.decompressobj().decompress(data[start + 8 : start + _PEEKED_BYTES])
-                size = 8 + struct.unpack_from(order + "II", head)[1]
+                first = data[span.start : min(span.stop, span.start + _PEEKED_BYTES)]
+                peek = zlib.decompressobj().decompress(first, _PEEKED_BYTES)
+                size = 8 + struct.unpack_from(order + "II", peek)[1]
                 check_size(path, unpacked := unpacked + size)
                 try:
-                    _Tags(head, order).check_matrix()
-                except struct.error:  # Unlike a plain array, it has tags beyond its head.
-                    whole = zlib.decompressobj().decompress(data[start + 8 : end], size)
-                    _Tags(whole, order).check_matrix()
+                    array = Tags(peek, order).check_matrix()
+                except struct.error:  # Unlike a plain array, it has tags beyond its start.
+                    array = Tags(_inflate(path, span, size).data, order).check_matrix()
+                if array and math.prod(array.shape) * array.dtype.itemsize > size:
+                    raise EOFError("an array is larger than its variable")
+                found.append(array and _Stored(path, array, peek[array.offset :], span))
+            elif array := Tags(data, order, start).check_matrix():
+                head = data[array.offset : array.offset + _PEEKED_BYTES]
+                found.append(_Stored(path, array, head, None))
             else:
-                _Tags(data, order, start).check_matrix()
-            start = end
+                found.append(None)
+            start = span.stop
+    return found
 
 
-class _Tags:
-    """A walk over one variable's tags in the sequence in which SciPy will read them."""
-
-    def __init__(self, data: bytes | mmap.mmap, order: str, position: int = 0) -> None:
-        self.data, self.order, self.position = data, order, position
-
-    def check_matrix(self) -> None:
-        kind, length = self._words(2)
-        if kind != _MATRIX:
-            raise ValueError(f"an array's tag has the type {kind}")
-        if length == 0:
-            return
-        flags = self._words(4)[2]
-        array_class = flags & 0xFF
-        if array_class == _OPAQUE:
-            self._skip(3)
-            self.check_matrix()
-            return
-        count = math.prod(self._integers())
-        self._skip(1)  # Its name.
-        if array_class <= _CHAR and count > len(self.data):
-            raise struct.error(f"an array claims {count} entries")
-        if array_class in (_CELL, _STRUCT, _OBJECT):
-            for _ in range(count * self._members(array_class)):
-                self.check_matrix()
-        elif array_class == _FUNCTION:
-            self.check_matrix()
-        else:
-            imaginary = bool(flags & _COMPLEX_FLAG) and array_class != _CHAR
-            self._skip((3 if array_class == _SPARSE else 1) + imaginary)
-
-    def _members(self, array_class: int) -> int:
-        if array_class == _CELL:
-            return 1
-        self._skip(array_class == _OBJECT)  # The name of its class.
-        [name_length] = self._integers()
-        return self._element()[1] // name_length
-
-    def _words(self, count: int) -> tuple[int, ...]:
-        self.position += 4 * count
-        return struct.unpack_from(f"{self.order}{count}I", self.data, self.position - 4 * count)
-
-    def _element(self) -> tuple[int, int]:
-        """Step over an element of data; return where its content starts, and its length."""
-        kind, length = self._words(2)
-        if kind >> 16:  # Up to four bytes are packed into the tag.
-            kind, length, start = kind & 0xFFFF, kind >> 16, self.position - 4
-        else:
-            start = self.position
-            self.position += length + -length % 8
-        if kind not in _DATA_TYPES:
-            raise ValueError(f"an element's tag has the type {kind}")
-        return start, length
-
-    def _integers(self) -> tuple[int, ...]:
-        start, length = self._element()
-        return struct.unpack_from(f"{self.order}{min(length // 4, 32)}I", self.data, start)
-
-    def _skip(self, count: int) -> None:
-        for _ in range(count):
-            self._element()
+def _inflate(path: str, span: range, size: int) -> np.ndarray:
+    """The first `size` bytes of a zlib stream, whose checksum is verified on the way."""
+    unpacked, filled = np.empty(size + 8, np.uint8), 0  # A variable ends in up to 7 of padding.
+    stream = zlib.decompressobj()
+    with open(path, "rb") as file:
+        file.seek(span.start)
+        for position in span[::_CHUNK_BYTES]:
+            chunk = file.read(min(_CHUNK_BYTES, span.stop - position))
+            piece = stream.decompress(chunk, len(unpacked) - filled)
+            unpacked[filled : filled + len(piece)] = np.frombuffer(piece, np.uint8)
+            filled += len(piece)
+            if filled == len(unpacked):
+                raise ValueError("a variable is longer than it claims")
+    if not stream.eof:
+        raise EOFError("a variable's packed data break off")
+    return unpacked[: min(filled, size)]

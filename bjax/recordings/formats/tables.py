@@ -105,7 +105,7 @@ def read_parquet(path: str) -> Contents:
     import pyarrow.parquet as pq
 
     contents = Contents()
-    with pq.ParquetFile(path) as file:
+    with pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
         for key, value in (file.schema_arrow.metadata or {}).items():
             contents.facts[key.decode(errors="replace")] = value.decode(errors="replace")
         types = pa.types

@@ -25,6 +25,8 @@ def _add(contents: Contents, name: str, value: object) -> None:
     elif isinstance(value, list):
         for number, child in enumerate(value, 1):
             _add(contents, f"{name}({number})" if len(value) > 1 else name, child)
+    elif isinstance(value, Column):
+        contents.columns.append(value)
     elif isinstance(value, bytes):
         contents.facts[name] = value.decode(errors="replace")
     elif isinstance(value, str | int | float):
