@@ -170,7 +170,7 @@ def _title_cells(line: str, layout: Layout, width: int) -> list[str]:
     if layout.separator:
         cells = split(line, layout.separator)
     elif width == 1:
-        cells = [line.strip(' \t",;')]
+        cells = [] if re.search("[:=]", line) else [line.strip(' \t",;')]
     else:
         ways = [re.split(gap, line.strip()) for gap in (r"\s{2,}|\t", r"\s+(?![\s(\[])", r"\s+")]
         cells = next((way for way in ways if len(way) == width), [])
