@@ -1,0 +1,1 @@
+"""Accuracy on unseen loads, sizes, speeds, machines and noise, beside the peers."""

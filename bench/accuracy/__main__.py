@@ -1,0 +1,72 @@
+"""Score methods on the tasks. Each fold's result is kept, so a stopped run resumes."""
+
+import time
+from functools import cache
+from itertools import product
+from pathlib import Path
+
+import click
+import numpy as np
+from joblib import Parallel, delayed
+
+from bench.accuracy.methods import METHODS
+from bench.accuracy.tasks import MACRO_F1_TASKS, TASKS, Fold, score
+from bench.results import markdown_table, remembered, save_json
+from bjax.commands.options import scheduler_option
+from bjax.parallel import workers
+
+
+@cache
+def folds_of(task: str) -> list[Fold]:
+    return TASKS[task]()
+
+
+def measure(out: Path, method: str, task: str, number: int, seed: int, jobs: int) -> float:
+    def run() -> dict[str, float]:
+        fold, started = folds_of(task)[number], time.perf_counter()
+        value = score(task, fold, *METHODS[method](fold, seed, jobs))
+        click.echo(f"{method} {task} fold {number} seed {seed}: {value:.3f}", err=True)
+        return {"score": value, "seconds": time.perf_counter() - started}
+
+    return remembered(out / method / f"{task}-fold{number}-seed{seed}.json", run)["score"]
+
+
+@click.command(help=__doc__)
+@click.option("--method", "methods", multiple=True, type=click.Choice(METHODS), default=METHODS)
+@click.option("--task", "tasks", multiple=True, type=click.Choice(TASKS), default=TASKS)
+@click.option("--seeds", default=3, help="For wdbm and relm; ablations and peers get one.")
+@click.option("--processes", default=1, help="Folds at once, each on one core.")
+@scheduler_option
+@click.option("--out", type=Path, default="runs/bench/accuracy")
+def main(methods, tasks, seeds, processes, scheduler, out):
+    cases = [
+        (method, task, number, seed)
+        for method, task in product(methods, tasks)
+        for seed in range(seeds if method in ("wdbm", "relm") else 1)
+        for number in range(len(folds_of(task)))
+    ]
+    jobs = 1 if processes > 1 or scheduler else -1
+    with workers(scheduler, processes):
+        scores = Parallel()(delayed(measure)(out.resolve(), *case, jobs) for case in cases)
+    results = {method: {task: {} for task in tasks} for method in methods}
+    for (method, task, _, seed), value in zip(cases, scores, strict=True):
+        results[method][task].setdefault(seed, []).append(value)
+    save_json(out / "summary.json", results)
+
+    averaged = [task for task in tasks if task in MACRO_F1_TASKS]
+    rows = [["clips a fold", *(" / ".join(_counts(task)) for task in tasks), ""]]
+    for method, by_task in results.items():
+        by_seed = {t: 100 * np.mean(list(by_task[t].values()), axis=1) for t in tasks}
+        means = np.mean([by_seed[t] for t in averaged] or [[np.nan]], axis=0)
+        spread = f" ± {means.std(ddof=1):.1f}" if len(means) > 1 else ""
+        cells = [f"{by_seed[t].mean():.1f}" for t in tasks]
+        rows.append([method, *cells, f"{means.mean():.1f}{spread}"])
+    click.echo(markdown_table(["Method", *tasks, "Mean macro-F1"], rows))
+
+
+def _counts(task: str) -> dict[str, None]:
+    return dict.fromkeys(str(len(fold.clips)) for fold in folds_of(task))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,3 @@
+import click
+
+scheduler_option = click.option("--scheduler", metavar="ADDRESS")

@@ -1,0 +1,1 @@
+"""Training a model, the model file, verdicts and their physical evidence."""

@@ -1,0 +1,1 @@
+"""Leak-free splits, metrics, and cross-validation of any function that fits."""

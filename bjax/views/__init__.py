@@ -1,0 +1,1 @@
+"""Windows of recordings, and what a learner sees of them."""

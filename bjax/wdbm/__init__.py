@@ -1,0 +1,1 @@
+"""WDBM: multi-grained scanning and a weighted cascade over the views of a window."""
