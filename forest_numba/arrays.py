@@ -71,7 +71,7 @@ def _link(codes: np.ndarray, thresholds: np.ndarray, sizes: np.ndarray, nodes: n
                 return False
             code, node = codes[root + np.uintp(index)], nodes[root + np.uintp(index)]
             split = code >= 0
-            node.feature, node.threshold = code * split, thresholds[n_splits] * split
+            node.feature, node.threshold = code * split, (thresholds[n_splits] if split else np.inf)
             node.step = (reached - index) * split + (code + 1) * (1 - split)
             reached, n_splits = reached + 2 * split, n_splits + np.uintp(split)
         if reached != size:

@@ -6,37 +6,51 @@ import numpy as np
 
 from forest_numba.jit import kernel
 from forest_numba.parallel import spans, thread_map
+from forest_numba.simd import bits, count_ones, load, splat
 from forest_numba.splitting import CODES, LANES, LOWEST_CODE
 
 _SAMPLED_ROWS = 1024
-_VALUES_A_TASK = 1 << 20
+_VALUES_A_TASK = 1 << 18
+_FEATURES_IN_CACHE = 32
+_ROWS_IN_CACHE = 32
+_RUN = 16
+_ORDERS = 256
 
 
 class Table(NamedTuple):
-    """Binned rows. Column `c` of row `r` is `codes[r * stride + c]`.
+    """Binned rows. Column `c` of row `r` is `codes[r * len(features) + c]`.
 
     The columns are the features in a random order. Where there are more than `LANES`, each row
     ends by repeating its start, so that a run of `LANES` columns may begin at any feature.
     """
 
     codes: np.ndarray  # int8: LOWEST_CODE plus the number of edges below the value
-    stride: int
-    features: np.ndarray  # (features,) the feature in each column
-    edges: np.ndarray  # (features, CODES) float32, by column, rising to infinity
+    features: np.ndarray  # (columns,) the feature in each column
+    edges: np.ndarray  # (features, CODES) float32, rising to infinity
+    orders: np.ndarray  # random permutations of the lanes in use, for nodes to draw from
+
+
+NO_TABLE = Table(
+    np.empty(0, np.int8),
+    np.empty(0, np.uint32),
+    np.empty((0, CODES), np.float32),
+    np.empty((0, LANES), np.uint8),
+)
 
 
 def find_edges(sample: np.ndarray) -> np.ndarray:
-    """Edges (columns, CODES) for `sample` (columns, rows): half quantiles, half evenly spaced.
+    """Edges (features, CODES) for `sample` (rows, features): half quantiles, half evenly spaced.
 
     Quantiles resolve dense regions. Even spacing lets a threshold lie in the middle of the gap
     between two classes, which quantiles alone would put inside a single bin.
     """
-    ordered = np.sort(sample, axis=1)
-    half, last = CODES // 2 - 1, sample.shape[1] - 1
+    ordered = sample.T.copy()
+    ordered.sort(axis=1)
+    half, last = CODES // 2 - 1, len(sample) - 1
     shares = np.arange(1, half + 1) / (half + 1)
     below = (shares * last).astype(np.intp)
     low, high = ordered[:, :1], ordered[:, -1:]
-    edges = np.full((len(sample), CODES), np.inf, np.float32)
+    edges = np.full((len(ordered), CODES), np.inf, np.float32)
     edges[:, :half] = ordered[:, below] / 2 + ordered[:, np.minimum(below + 1, last)] / 2
     edges[:, half:-2] = low * (1 - shares) + high * shares
     edges[:, -2:-1] = np.nextafter(low, np.finfo(np.float32).min)  # for values the sample missed
@@ -45,34 +59,61 @@ def find_edges(sample: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _encode(X: np.ndarray, features: np.ndarray, edges: np.ndarray, codes: np.ndarray) -> None:
-    for first in range(0, len(X), 64):
-        for column in range(len(features)):
-            feature, bounds = np.uintp(features[column]), edges[column]
-            for row in range(np.uintp(first), np.uintp(min(first + 64, len(X)))):
-                value, code = X[row, feature], np.uintp(0)
-                for step in (128, 64, 32, 16, 8, 4, 2, 1):
-                    code += np.uintp(step * (value > bounds[code + np.uintp(step - 1)]))
-                codes[row, column] = np.intp(code) + LOWEST_CODE
+def _encode(
+    X: np.ndarray, edges: np.ndarray, coarse: np.ndarray, features: np.ndarray, codes: np.ndarray
+) -> None:
+    """Search the flat `edges` 16 at a time: first `coarse`, which is every 16th, then one run."""
+    n_rows, n_features = X.shape
+    for first in range(0, n_features, _FEATURES_IN_CACHE):
+        last = np.uintp(min(first + _FEATURES_IN_CACHE, n_features))
+        for row in range(np.uintp(n_rows)):
+            for feature in range(np.uintp(first), last):
+                value, at = splat(X[row, feature], _RUN), np.intp(feature)
+                code = _RUN * count_ones(bits(value > load(coarse, at * _RUN, _RUN)))
+                code += count_ones(bits(value > load(edges, at * CODES + code, _RUN)))
+                codes[row, feature] = code + LOWEST_CODE
+    natural = codes[n_rows]
+    for row in range(np.uintp(n_rows)):
+        for feature in range(np.uintp(n_features)):
+            natural[feature] = codes[row, feature]
+        for column in range(np.uintp(len(features))):
+            codes[row, column] = natural[features[column]]
 
 
 def bin_table(X: np.ndarray, rng: np.random.Generator, n_jobs: int | None) -> Table:
     """Bin `X` (rows, features), which is finite, contiguous and float32."""
     n_rows, n_features = X.shape
-    features = rng.permutation(n_features)
-    sample = X[rng.choice(n_rows, min(n_rows, _SAMPLED_ROWS), replace=False)]
-    edges = np.concatenate(
-        thread_map(
-            lambda part: find_edges(sample.T[features[part]]), spans(n_features, 128), n_jobs
-        )
-    )
-    stride = n_features + (LANES if n_features > LANES else 0)
-    codes = np.zeros(n_rows * stride + LANES, np.int8)
-    grid = codes[:-LANES].reshape(n_rows, stride)
+    sampled = np.sort(rng.choice(n_rows, min(n_rows, _SAMPLED_ROWS), replace=False))
+    parts = thread_map(lambda part: find_edges(X[sampled, part]), spans(n_features, 64), n_jobs)
+    edges = np.concatenate(parts)
+    coarse = edges[:, _RUN - 1 :: _RUN].flatten()
+    width = n_features + (LANES if n_features > LANES else 0)
+    features = np.resize(rng.permutation(n_features), width).astype(np.uint32)
+    codes = np.zeros(n_rows * width + LANES, np.int8)
 
     def encode(rows: slice) -> None:
-        _encode(X[rows], features, edges, grid[rows])
-        grid[rows, n_features:] = grid[rows, : stride - n_features]
+        block = np.empty((rows.stop - rows.start + 1, width), np.int8)  # the last row is scratch
+        _encode(X[rows], edges.ravel(), coarse, features, block)
+        codes[rows.start * width : rows.stop * width] = block[:-1].ravel()
 
-    thread_map(encode, spans(n_rows, max(64, _VALUES_A_TASK // n_features)), n_jobs)
-    return Table(codes, stride, features, edges)
+    thread_map(encode, spans(n_rows, max(128, _VALUES_A_TASK // n_features)), n_jobs)
+    lanes = np.tile(np.arange(min(n_features, LANES), dtype=np.uint8), (_ORDERS, 1))
+    return Table(codes, features, edges, rng.permuted(lanes, axis=1))
+
+
+def transpose(X: np.ndarray, n_jobs: int | None) -> np.ndarray:
+    """A contiguous copy of `X.T`."""
+    columns = np.empty(X.shape[::-1], X.dtype)
+    size = max(128, _VALUES_A_TASK // X.shape[1])
+    thread_map(
+        lambda rows: _transpose(X, rows.start, rows.stop, columns), spans(len(X), size), n_jobs
+    )
+    return columns
+
+
+@kernel
+def _transpose(X: np.ndarray, start: int, stop: int, columns: np.ndarray) -> None:
+    for first in range(start, stop, _ROWS_IN_CACHE):
+        for feature in range(np.uintp(len(columns))):
+            for row in range(np.uintp(first), np.uintp(min(first + _ROWS_IN_CACHE, stop))):
+                columns[feature, row] = X[row, feature]

@@ -18,7 +18,7 @@ from forest_numba.forest import Forest, as_float32
 from forest_numba.parallel import spans, thread_map
 
 NO_EXIT = 2.0  # a confidence that no row reaches
-_ROWS_A_TASK = 512
+_ROWS_A_TASK = 240
 
 
 def class_vectors(forests: Sequence[Forest], X: np.ndarray, n_jobs: int | None) -> np.ndarray:

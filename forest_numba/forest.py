@@ -11,50 +11,37 @@ from forest_numba.parallel import spans, thread_map
 
 # At a split, `step` leads to the left child and `step + 1` to the right one, which takes values
 # above the threshold. At a leaf, `-step` is its class, or the number of classes plus its row in
-# `mixed_leaves`.
+# `mixed_leaves`; its threshold is infinite and its feature 0, so that a walk can idle there.
 NODE = np.dtype([("feature", np.uint32), ("threshold", np.float32), ("step", np.int32)])
 
-_WALKS = 1024  # (row, tree) pairs that descend together, a level at a time
-_BLOCK = 128  # rows among them
-_WALKS_A_TASK = 1 << 15
+_WALKS = 24  # (row, tree) pairs that descend together
+_ROWS_IN_CACHE = 240
+_VALUES_IN_CACHE = 1 << 18
 
 
 @helper
-def _descend(
-    nodes: np.ndarray, values: np.ndarray, walks: np.ndarray, n_walks: int, leaves: np.ndarray
-) -> None:
-    """Take each walk (node, offset of its row in `values`, place in `leaves`) to its leaf.
+def _descend(nodes: np.ndarray, values: np.ndarray, at: np.ndarray, offsets: np.ndarray) -> None:
+    """Move each of `at` from a root to the leaf of the row at its offset.
 
-    The walks are independent and the loop has no branch, so their cache misses overlap.
+    The walks are independent and take no branch, so the waits for their loads overlap.
     """
-    remaining = np.uintp(n_walks)
-    while remaining:
-        kept = np.uintp(0)
-        for i in range(remaining):
-            at, offset, place = walks[i, 0], walks[i, 1], walks[i, 2]
-            node = nodes[at]
-            step, right = node.step, values[offset + node.feature] > node.threshold
-            leaves[place] = -step
-            walks[kept, 0] = at + np.uintp(step + right)
-            walks[kept, 1], walks[kept, 2] = offset, place
-            kept += np.uintp(step > 0)
-        remaining = kept
+    moved = 1
+    while moved:
+        moved = 0
+        for walk in range(len(at)):
+            node = nodes[at[walk]]
+            right = values[np.uintp(offsets[walk] + node.feature)] > node.threshold
+            step = np.uint32((node.step if node.step > 0 else 0) + right)
+            at[walk] += step
+            moved |= step
 
 
 @kernel
 def _find_leaves(
-    nodes: np.ndarray,
-    roots: np.ndarray,
-    values: np.ndarray,
-    offsets: np.ndarray,
-    walks: np.ndarray,
-    leaves: np.ndarray,
+    nodes: np.ndarray, values: np.ndarray, at: np.ndarray, offsets: np.ndarray
 ) -> None:
-    for first in range(0, len(roots), _WALKS):
-        n_walks = min(_WALKS, len(roots) - first)
-        for i in range(n_walks):
-            walks[i, 0], walks[i, 1], walks[i, 2] = roots[first + i], offsets[first + i], first + i
-        _descend(nodes, values, walks, n_walks, leaves)
+    for first in range(0, len(at), _WALKS):
+        _descend(nodes, values, at[first : first + _WALKS], offsets[first : first + _WALKS])
 
 
 @kernel
@@ -65,30 +52,26 @@ def _add_votes(
     mixed_leaves: np.ndarray,
     values: np.ndarray,
     offsets: np.ndarray,
-    walks: np.ndarray,
-    leaves: np.ndarray,
+    at: np.ndarray,
     votes: np.ndarray,
 ) -> None:
+    """`at` has room for a walk of each of the few rows in `offsets`."""
     n_classes = votes.shape[1]
-    for first_row in range(0, len(offsets), _BLOCK):
-        n_rows = min(_BLOCK, len(offsets) - first_row)
-        for first_tree in range(0, len(roots), _WALKS // n_rows):
-            n_trees = min(_WALKS // n_rows, len(roots) - first_tree)
-            for tree in range(n_trees):
-                for row in range(n_rows):
-                    i = np.uintp(tree * n_rows + row)
-                    walks[i, 0], walks[i, 2] = roots[first_tree + tree], i
-                    walks[i, 1] = offsets[np.uintp(first_row + row)]
-            _descend(nodes, values, walks, n_trees * n_rows, leaves)
-            for tree in range(n_trees):
-                weight = weights[first_tree + tree]
-                for row in range(n_rows):
-                    leaf, target = leaves[np.uintp(tree * n_rows + row)], np.uintp(first_row + row)
-                    if leaf < n_classes:
-                        votes[target, np.uintp(leaf)] += weight
-                    else:
-                        for label in range(n_classes):
-                            votes[target, label] += weight * mixed_leaves[leaf - n_classes, label]
+    for tree in range(len(roots)):
+        for row in range(len(offsets)):
+            at[row] = roots[tree]
+        for first in range(0, len(offsets), _WALKS):
+            _descend(nodes, values, at[first : first + _WALKS], offsets[first : first + _WALKS])
+        for row in range(len(offsets)):
+            at[row] = -nodes[at[row]].step
+        weight = weights[tree]
+        for row in range(len(offsets)):
+            if at[row] < np.uintp(n_classes):
+                votes[row, at[row]] += weight
+            else:
+                shares = mixed_leaves[at[row] - np.uintp(n_classes)]
+                for label in range(n_classes):
+                    votes[row, label] += weight * shares[label]
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +93,7 @@ class Forest:
 
     @cached_property
     def roots(self) -> np.ndarray:
-        return np.cumsum(self.sizes) - self.sizes
+        return (np.cumsum(self.sizes) - self.sizes).astype(np.uintp)
 
     def leaf_table(self) -> np.ndarray:
         """Class shares (leaves, classes), by the numbers that `leaves` returns."""
@@ -118,10 +101,9 @@ class Forest:
 
     def leaves(self, values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         """The leaf that each row reaches in its tree; `offsets` is (trees, rows)."""
-        leaves, walks = np.empty(offsets.size, np.int32), np.empty((_WALKS, 3), np.uintp)
-        roots = np.repeat(self.roots, offsets.shape[1])
-        _find_leaves(self.nodes, roots, values, offsets.flatten(), walks, leaves)
-        return leaves.reshape(offsets.shape)
+        at = np.repeat(self.roots, offsets.shape[1])
+        _find_leaves(self.nodes, values, at, offsets.flatten())
+        return -self.nodes["step"][at].reshape(offsets.shape)
 
     def vote(self, values: np.ndarray, offsets: np.ndarray, n_jobs: int | None) -> np.ndarray:
         """The weighted mean of the trees' class shares: (rows, classes) float64."""
@@ -129,11 +111,10 @@ class Forest:
         trees = self.nodes, self.roots, self.weights, self.mixed_leaves
 
         def add(rows: slice) -> None:
-            walks, leaves = np.empty((_WALKS, 3), np.uintp), np.empty(_WALKS, np.int32)
-            _add_votes(*trees, values, offsets[rows], walks, leaves, votes[rows])
+            at = np.empty(rows.stop - rows.start, np.uintp)
+            _add_votes(*trees, values, offsets[rows], at, votes[rows])
 
-        blocks = max(1, _WALKS_A_TASK // (_BLOCK * len(self.sizes)))
-        thread_map(add, spans(len(offsets), blocks * _BLOCK), n_jobs)
+        thread_map(add, spans(len(offsets), _ROWS_IN_CACHE), n_jobs)
         return votes
 
 
@@ -157,6 +138,9 @@ def as_float32(X: np.ndarray) -> np.ndarray:
     """A contiguous float32 array, or a ValueError if any value is not finite."""
     with np.errstate(over="ignore"):
         X = np.require(X, np.float32, ["C", "W", "E"])
-    if not np.isfinite(X).all():
+    if not all(
+        np.isfinite(X[rows]).all()
+        for rows in spans(len(X), _VALUES_IN_CACHE * len(X) // (X.size + 1) + 1)
+    ):
         raise ValueError("X contains NaN, infinity or a value too large for float32")
     return X

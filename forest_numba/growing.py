@@ -7,12 +7,13 @@ import numpy as np
 from forest_numba.binning import Table
 from forest_numba.forest import NODE
 from forest_numba.jit import helper, kernel
+from forest_numba.simd import bits, count_ones, load, splat, store
 from forest_numba.splitting import (
-    CODES,
     LANES,
-    LOWEST_CODE,
     NO_SPLIT,
     Scratch,
+    Values,
+    centre_threshold,
     gini_split,
     make_scratch,
     random_below,
@@ -23,7 +24,9 @@ from forest_numba.splitting import (
 COMPLETELY_RANDOM = 0  # as `max_features`
 NO_ROW = -1
 _SUBSAMPLE = 0.9
+_COPIES = 4
 _MAX_UNSEEN = 256
+_WORD = 64
 
 
 class Bag(NamedTuple):
@@ -67,16 +70,20 @@ def _draw_rows(bag: Bag, work: Scratch, copies: np.ndarray, unseen: np.ndarray) 
     n_rows, n_drawn, n_left_out = len(bag.rows), 0, 0
     for i in range(n_rows):
         copies[i] = 0 if len(bag.guide) else random_bits(work.random) < bag.chances[i] * 2.0**32
-    for _ in range(len(bag.guide)):
+    for i in range(len(bag.guide)):
         point = random_bits(work.random) * 2.0**-32 * n_rows
         drawn = np.uintp(bag.guide[np.uintp(point)])
         while bag.chances[drawn] <= point:
             drawn += np.uintp(1)
-        copies[drawn] += 1
+        work.rows[i] = drawn
+    for i in range(len(bag.guide)):
+        copies[work.rows[i]] += 1
     for i in range(n_rows):
         count, row = copies[i], bag.rows[i]
-        for copy in range(count):
-            work.rows[np.uintp(n_drawn + copy)] = row
+        # Most counts are small: writing a fixed number, with the rest overwritten, saves a branch.
+        store(work.rows, n_drawn, splat(row, _COPIES))
+        for copy in range(_COPIES, count):
+            work.rows[n_drawn + copy] = row
         copies[np.uintp(n_left_out)] = row
         n_drawn, n_left_out = n_drawn + count, n_left_out + (count == 0)
     if n_drawn == 0:
@@ -91,62 +98,61 @@ def _draw_rows(bag: Bag, work: Scratch, copies: np.ndarray, unseen: np.ndarray) 
 @helper
 def _find_classes(labels: np.ndarray, work: Scratch, start: int, stop: int) -> tuple[int, float]:
     """Fill `work.class_ends`; return how many classes there are, and sum(n_k^2) / n."""
-    n_classes, previous = 0, labels[work.rows[start]]
-    if previous == labels[work.rows[stop - 1]]:
-        return 1, float(stop - start)
-    for i in range(np.uintp(start), np.uintp(stop)):
-        label = labels[work.rows[i]]
-        work.class_ends[np.uintp(n_classes)] = i
-        n_classes, previous = n_classes + (label != previous), label
+    n_classes, squares, begin, previous = 0, 0, start, labels[work.rows[start]]
+    for first in range(start, stop, _WORD):
+        changes = 0
+        for bit in range(_WORD if first + _WORD < stop else stop - first):
+            label = labels[work.rows[np.uintp(first + bit)]]
+            changes, previous = changes | (label != previous) << bit, label
+        while changes:
+            end = work.class_ends[n_classes] = first + count_ones(~changes & (changes - 1))
+            n_classes, squares, begin = n_classes + 1, squares + (end - begin) ** 2, end
+            changes &= changes - 1
     work.class_ends[n_classes] = stop
-    squares, begin = 0, start
-    for present in range(n_classes + 1):
-        members = work.class_ends[present] - begin
-        squares, begin = squares + members * members, begin + members
-    return n_classes + 1, squares / (stop - start)
+    return n_classes + 1, (squares + (stop - begin) ** 2) / (stop - start)
 
 
 @helper
 def _partition(
-    work: Scratch, spare: np.ndarray, start: int, stop: int, cut: int
-) -> tuple[int, int, int]:
-    """Move rows above the cut last, in order; return where they start, and the codes around."""
-    middle, n_right = np.uintp(start), np.uintp(0)
-    for i in range(np.uintp(start), np.uintp(stop)):
-        row, right = work.rows[i], work.codes[i] > cut
-        work.rows[middle] = spare[n_right] = row
-        middle, n_right = middle + np.uintp(not right), n_right + np.uintp(right)
-    for i in range(n_right):
-        work.rows[middle + i] = spare[i]
-    below = above = np.uint8(CODES - 1)  # distances from the cut, which wrap on the far side
-    for i in range(np.uintp(start), np.uintp(stop)):
-        down, up = np.uint8(cut - work.codes[i]), np.uint8(work.codes[i] - cut - 1)
-        below, above = (down if down < below else below), (up if up < above else above)
-    return np.intp(middle), cut - below, cut + 1 + above
+    rows: np.ndarray, keys: np.ndarray, limit: float, start: int, stop: int, target: int
+) -> int:
+    """Copy the rows to `target`, those with keys above `limit` last; return where these begin.
+
+    They are written from the end, which reverses them but keeps each class together.
+    """
+    left, right = np.uintp(target), np.uintp(target + stop - start - 1)
+    for first in range(start, stop, LANES):
+        # From a mask in a register, the processor knows each address without waiting for a load.
+        mask = bits(load(keys, first, LANES) > splat(limit, LANES))
+        for i in range(np.uintp(first), np.uintp(first + LANES if first + LANES < stop else stop)):
+            above, mask = np.uintp(mask & 1), mask >> 1
+            rows[left] = rows[right] = rows[i]
+            left, right = left + np.uintp(1) - above, right - above
+    return np.intp(left)
 
 
 @helper
-def _share_classes(bag: Bag, work: Scratch, start: int, stop: int, shares: np.ndarray) -> None:
-    total = 0.0
-    for i in range(start, stop):
-        total += bag.leaf_weights[work.rows[i]]
+def _share_classes(bag: Bag, rows: np.ndarray, shares: np.ndarray) -> None:
     for label in range(len(shares)):
-        weight = 0.0
-        while start < stop and bag.labels[work.rows[start]] == label:
-            weight += bag.leaf_weights[work.rows[start]]
-            start += 1
-        shares[label] = weight / total
+        shares[label] = 0
+    total = weight = 0.0
+    for i in range(len(rows)):
+        total += bag.leaf_weights[rows[i]]
+    for i in range(len(rows)):
+        weight += bag.leaf_weights[rows[i]]
+        if i + 1 == len(rows) or bag.labels[rows[i + 1]] != bag.labels[rows[i]]:
+            shares[bag.labels[rows[i]]], weight = weight / total, 0.0
 
 
 @kernel
 def _grow(
+    X: Values,
     table: Table,
     bag: Bag,
     seeds: np.ndarray,
     max_features: int,
     min_split: int,
     work: Scratch,
-    spare: np.ndarray,
     queue: np.ndarray,
     out: Trees,
 ) -> int:
@@ -155,40 +161,40 @@ def _grow(
     `queue` holds, for each node of the current tree, its range of rows and its parent's feature.
     """
     root, n_mixed, n_labels = 0, 0, out.mixed_leaves.shape[1]
+    half, with_gains = len(work.rows) // 2, out.gains.size > 0
     for tree in range(len(seeds)):
         work.random[0] = seeds[tree]
-        for lane in range(LANES):
-            work.lanes[lane] = lane
-        queue[0, 0], queue[0, 1] = 0, _draw_rows(bag, work, spare, out.unseen[tree])
+        queue[0, 0], queue[0, 1] = 0, _draw_rows(bag, work, work.rows[half:], out.unseen[tree])
         index, size = 0, 1
         while index < size:
             start, stop, node = queue[index, 0], queue[index, 1], out.nodes[root + index]
-            n_classes, purity = _find_classes(bag.labels, work, start, stop)
-            if index:
+            label, target = bag.labels[work.rows[start]], start + (half if start < half else -half)
+            mixed = label != bag.labels[work.rows[stop - 1]]
+            n_classes, purity, feature = 1, float(stop - start), NO_SPLIT
+            if mixed and (with_gains or max_features != COMPLETELY_RANDOM):
+                n_classes, purity = _find_classes(bag.labels, work, start, stop)
+            if with_gains and index:
                 out.gains[tree, queue[index, 2]] += purity
-            column, cut, centred = NO_SPLIT, 0, False
-            if n_classes > 1 and stop - start >= min_split:
+            node.feature, node.threshold, node.step = 0, np.inf, -label
+            if mixed and stop - start >= min_split:
                 if max_features != COMPLETELY_RANDOM:
-                    column, cut = gini_split(table, work, start, n_classes, max_features)
-                    centred = column != NO_SPLIT
-                if column == NO_SPLIT:
-                    column, cut = random_split(table, work, start, stop)
-            node.feature, node.threshold = 0, 0
-            if column != NO_SPLIT:
-                middle, below, above = _partition(work, spare, start, stop, cut)
-                low = table.edges[column, (below if centred else cut) - LOWEST_CODE]
-                high = table.edges[column, (above - 1 if centred else cut) - LOWEST_CODE]
-                node.threshold = (np.float64(low) + high) / 2
-                node.feature, node.step = table.features[column], size - index
-                out.gains[tree, node.feature] -= purity
-                queue[size, 0], queue[size, 1], queue[size, 2] = start, middle, node.feature
-                size += 1
-                queue[size, 0], queue[size, 1], queue[size, 2] = middle, stop, node.feature
-                size += 1
-            elif n_classes == 1:
-                node.step = -bag.labels[work.rows[start]]
-            else:
-                _share_classes(bag, work, start, stop, out.mixed_leaves[n_mixed])
+                    feature, cut = gini_split(table, work, start, n_classes, max_features)
+                if feature != NO_SPLIT:
+                    node.threshold = centre_threshold(table.edges[feature], work, start, stop, cut)
+                    middle = _partition(work.rows, work.codes, np.int8(cut), start, stop, target)
+                else:
+                    feature, node.threshold = random_split(X, work, start, stop)
+                    middle = _partition(work.rows, work.values, node.threshold, start, stop, target)
+            if feature != NO_SPLIT:
+                node.feature, node.step = feature, size - index
+                if with_gains:
+                    out.gains[tree, feature] -= purity
+                queue[size, 0], queue[size + 1, 1] = target, target + stop - start
+                queue[size, 1] = queue[size + 1, 0] = middle
+                queue[size, 2] = queue[size + 1, 2] = feature
+                size += 2
+            elif mixed:
+                _share_classes(bag, work.rows[start:stop], out.mixed_leaves[n_mixed])
                 node.step = -(n_labels + n_mixed)
                 n_mixed += 1
             index += 1
@@ -198,7 +204,14 @@ def _grow(
 
 
 def grow_trees(
-    table: Table, bag: Bag, n_classes: int, seeds: np.ndarray, max_features: int, min_split: int
+    X: Values,
+    table: Table,
+    bag: Bag,
+    n_classes: int,
+    seeds: np.ndarray,
+    max_features: int,
+    min_split: int,
+    with_gains: bool,
 ) -> Trees:
     """A tree for each seed. Nodes of fewer than `min_split` rows become leaves."""
     n_rows, n_trees = len(bag.rows), len(seeds)
@@ -207,12 +220,12 @@ def grow_trees(
         nodes=np.empty(n_trees * 2 * n_rows, NODE),
         sizes=np.empty(n_trees, np.intp),
         mixed_leaves=np.empty((n_trees * (n_rows // 2), n_classes), np.float32),
-        gains=np.zeros((n_trees, len(table.features))),
+        gains=np.zeros((n_trees, X.n_features * with_gains)),
         unseen=np.full((n_trees, min(n_rows, _MAX_UNSEEN)), NO_ROW, np.intp),
     )
-    work = make_scratch(n_rows, n_classes)
-    spare, queue = np.empty(n_rows, np.uint32), np.empty((2 * n_rows, 3), np.int32)
-    n_mixed = _grow(table, bag, seeds, max_features, min_split, work, spare, queue, out)
+    work = make_scratch(n_rows + _COPIES, n_classes)
+    queue = np.empty((2 * n_rows, 3), np.int32)
+    n_mixed = _grow(X, table, bag, seeds, max_features, min_split, work, queue, out)
     return out._replace(
         nodes=out.nodes[: out.sizes.sum()].copy(), mixed_leaves=out.mixed_leaves[:n_mixed].copy()
     )

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from forest_numba.jit import kernel
+from forest_numba.jit import helper, kernel
 
 _PATIENCE = 4  # comparisons a value: flat stretches would otherwise take quadratic time
 
 
-@kernel
+@helper
 def _find_shift(previous: np.ndarray, row: np.ndarray, unit: int) -> int:
-    """The least multiple of `unit` by which `row` continues `previous`, or -1."""
+    """The least multiple of `unit` by which `row` continues `previous`, or else its length."""
     budget = _PATIENCE * len(row)
     for shift in range(0, len(row), unit):
         matched = 0
@@ -20,21 +20,25 @@ def _find_shift(previous: np.ndarray, row: np.ndarray, unit: int) -> int:
         budget -= matched
         if budget < 0:
             break
-    return -1
+    return len(row)
 
 
-def merge_rows(rows: np.ndarray, step: int) -> tuple[np.ndarray, np.ndarray]:
-    """One signal (samples, channels) that holds each of `rows` (rows, length, channels).
+@kernel
+def _merge(rows: np.ndarray, unit: int, signal: np.ndarray, starts: np.ndarray) -> None:
+    end, length = 0, rows.shape[1]
+    for i in range(len(rows)):
+        fresh = _find_shift(rows[i - 1], rows[i], unit) if i else length
+        for sample in range(np.uintp(fresh)):
+            signal[np.uintp(end) + sample] = rows[i, np.uintp(length - fresh) + sample]
+        end += fresh
+        starts[i] = end - length
 
-    Also returns where each row starts in it, which is a multiple of `step`.
+
+def merge_rows(rows: np.ndarray, unit: int) -> tuple[np.ndarray, np.ndarray]:
+    """One flat signal that holds all the `rows`, and where each starts in it.
+
+    A row starts a multiple of `unit` after the one before, or else where that one ends.
     """
-    n_rows, length, n_channels = rows.shape
-    flat, apart = rows.reshape(n_rows, -1), -(-length // step) * step
-    starts = np.zeros(n_rows, np.intp)
-    for i in range(1, n_rows):
-        shift = _find_shift(flat[i - 1], flat[i], step * n_channels)
-        starts[i] = starts[i - 1] + (apart if shift < 0 else shift // n_channels)
-    signal = np.zeros((starts[-1] + length, n_channels), np.float32)
-    for start, row in zip(starts, rows, strict=True):
-        signal[start : start + length] = row
-    return signal, starts
+    signal, starts = np.empty(rows.size, np.float32), np.empty(len(rows), np.intp)
+    _merge(rows, unit, signal, starts)
+    return signal[: starts[-1] + rows.shape[1]], starts

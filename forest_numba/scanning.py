@@ -1,6 +1,7 @@
 """A fitted multi-grained scan. Imports no scikit-learn."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,11 +14,22 @@ from forest_numba.arrays import (
     unpack_forests,
 )
 from forest_numba.forest import Forest, as_float32
+from forest_numba.jit import kernel
 from forest_numba.overlap import merge_rows
 from forest_numba.parallel import spans, thread_map
+from forest_numba.small_trees import Voter, fastest_voter
 
-_VALUES_A_TASK = 1 << 17
+_VALUES_A_TASK = 1 << 16
 _MIN_ROWS_A_TASK = 64
+_ONE = 2.0**30
+
+
+@kernel
+def _accumulate(votes: np.ndarray, totals: np.ndarray) -> None:
+    """Running totals in fixed point, so that a row's sum does not depend on the rows before it."""
+    for patch in range(len(votes)):
+        for label in range(votes.shape[1]):
+            totals[patch + 1, label] = totals[patch, label] + np.int64(votes[patch, label] * _ONE)
 
 
 def as_channels(X: np.ndarray) -> np.ndarray:
@@ -68,23 +80,37 @@ class Scan:
         out = np.empty((len(chosen), self.n_outputs), np.float32)
 
         def fill(part: slice) -> None:
-            signal, starts = merge_rows(as_float32(X[chosen[part]].transpose(0, 2, 1)), self.step)
-            grains = zip(self.window_sizes, self.forests, strict=True)
+            block = as_float32(X[chosen[part]].transpose(0, 2, 1))
+            signal, starts = merge_rows(block.reshape(len(block), -1), self.step * self.n_channels)
+            grains = zip(self.window_sizes, self._voters, strict=True)
             out[part] = np.hstack([self._pool(*grain, signal, starts) for grain in grains])
 
         size = max(_MIN_ROWS_A_TASK, _VALUES_A_TASK // (self.length * self.n_channels))
         thread_map(fill, spans(len(chosen), size), n_jobs)
         return out
 
+    @cached_property
+    def _voters(self) -> list[list[Voter]]:
+        return [[fastest_voter(forest) for forest in pair] for pair in self.forests]
+
     def _pool(
-        self, size: int, forests: tuple[Forest, ...], signal: np.ndarray, starts: np.ndarray
+        self, size: int, voters: list[Voter], signal: np.ndarray, starts: np.ndarray
     ) -> np.ndarray:
-        offsets = np.arange(0, len(signal) - size + 1, self.step) * self.n_channels
-        votes = np.hstack([forest.vote(signal.ravel(), offsets, None) for forest in forests])
-        totals = np.vstack([np.zeros(votes.shape[1]), votes.cumsum(axis=0)])
-        bounds = self.segment_bounds(size)
-        sums = np.diff(totals[starts[:, None] // self.step + bounds], axis=1)
-        return (sums / np.diff(bounds)[:, None]).reshape(len(starts), -1)
+        bounds, unit = self.segment_bounds(size), self.step * self.n_channels
+        # Each row brings the patches that the next one does not share.
+        gaps = np.diff(starts, append=len(signal))
+        counts = np.where(gaps < self.length * self.n_channels, gaps // unit, bounds[-1])
+        counts = np.minimum(counts, bounds[-1])
+        firsts = np.cumsum(counts) - counts
+        offsets = np.repeat(starts - firsts * unit, counts) + np.arange(counts.sum()) * unit
+        sums = []
+        for vote in voters:
+            votes = vote(signal, offsets)
+            totals = np.zeros((len(votes) + 1, votes.shape[1]), np.int64)
+            _accumulate(votes, totals)
+            sums.append(np.diff(totals[firsts[:, None] + bounds], axis=1))
+        means = np.concatenate(sums, axis=2) / (_ONE * np.diff(bounds)[:, None])
+        return means.reshape(len(starts), -1)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {

@@ -1,10 +1,11 @@
 """Fixed-width vectors for kernels, as generic LLVM IR that compiles for any processor.
 
-Vectors of one type support `+ - * /` and `>` lane by lane. Offsets count elements from the start
+Vectors of one type support `+ - * / > ==` lane by lane. Offsets count elements from the start
 of a one-dimensional contiguous array, and are checked when Numba's bounds checking is on.
 """
 
 import operator
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -108,6 +109,24 @@ def where(_: Any, mask: Any, chosen: Any, other: Any) -> Any:
     return chosen(mask, chosen, other), lambda _, builder, __, args: builder.select(*args)
 
 
+@_instruction
+def bits(_: Any, mask: Any) -> Any:
+    """Up to 32 booleans as an integer, with the first lane in the lowest bit."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes = list(range(mask.lanes))[:: 1 if sys.byteorder == "little" else -1]
+        packed = builder.bitcast(_shuffle(builder, args[0], lanes), ir.IntType(mask.lanes))
+        return builder.zext(packed, context.get_value_type(types.int64))
+
+    return types.int64(mask), emit
+
+
+@_instruction
+def count_ones(_: Any, word: Any) -> Any:
+    """`word.bit_count()`."""
+    return word(word), lambda _, builder, __, args: builder.ctpop(*args)
+
+
 def _define(operation: Any, on_integers: Any, on_floats: Any, result: Any = None) -> None:
     @type_callable(operation)
     def _type(_: Any) -> Any:
@@ -126,6 +145,12 @@ def _define(operation: Any, on_integers: Any, on_floats: Any, result: Any = None
 
 _define(operator.add, ir.IRBuilder.add, ir.IRBuilder.fadd)
 _define(operator.sub, ir.IRBuilder.sub, ir.IRBuilder.fsub)
+_define(
+    operator.eq,
+    lambda builder, left, right: builder.icmp_signed("==", left, right),
+    lambda builder, left, right: builder.fcmp_ordered("==", left, right),
+    types.boolean,
+)
 _define(operator.mul, ir.IRBuilder.mul, ir.IRBuilder.fmul)
 _define(operator.truediv, ir.IRBuilder.sdiv, ir.IRBuilder.fdiv)
 _define(

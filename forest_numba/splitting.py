@@ -1,6 +1,6 @@
 """Choosing a node's split, by Gini impurity or at random.
 
-A split is a column and a cut: rows whose code is above the cut go right. A node's rows are sorted
+A Gini split is a column and a cut: rows whose code is above the cut go right. A node's rows are grouped
 by class, so class counts need no histogram: a run of rows is compared with 256 (column, cut) pairs
 at once, in byte counters that stay in registers.
 """
@@ -18,18 +18,28 @@ LANES = 32  # columns that one load fetches
 CUTS = CODES // LANES  # cuts tried in each of them
 NO_SPLIT = -1
 _BYTE_MAX = 255
+_DRAWS = 8
+
+
+class Values(NamedTuple):
+    """A float32 table in either order: `flat[row * row_step + feature * feature_step]`."""
+
+    flat: np.ndarray
+    n_features: int
+    row_step: int
+    feature_step: int
 
 
 class Scratch(NamedTuple):
     """One thread's working memory."""
 
     random: np.ndarray  # (1,) the generator's state
-    rows: np.ndarray  # the tree's rows; each node owns a range, sorted by class
-    codes: np.ndarray  # the node's rows' codes in the chosen column
+    rows: np.ndarray  # a node owns a range, grouped by class; its children's is in the other half
+    codes: np.ndarray  # beside `rows`, their codes in the chosen column
+    values: np.ndarray  # beside `rows`, their values of the chosen feature
     class_ends: np.ndarray  # where each of the node's classes ends in `rows`
     cuts: np.ndarray  # (CUTS * LANES,)
     counts: np.ndarray  # rows above each cut, for each run of up to _BYTE_MAX rows of a class
-    lanes: np.ndarray  # a permutation of the lanes in use
     lane_scores: np.ndarray  # (LANES,) each lane's best score
     lane_cuts: np.ndarray  # (LANES,) the cut that gave it
 
@@ -37,12 +47,12 @@ class Scratch(NamedTuple):
 def make_scratch(n_rows: int, n_classes: int) -> Scratch:
     return Scratch(
         random=np.empty(1, np.uint64),
-        rows=np.empty(n_rows + 1, np.uint32),
-        codes=np.empty(n_rows, np.int8),
+        rows=np.empty(2 * n_rows, np.uint32),
+        codes=np.empty(2 * n_rows + LANES, np.int8),
+        values=np.empty(2 * n_rows + LANES, np.float32),
         class_ends=np.empty(n_classes + 1, np.intp),
         cuts=np.zeros(CODES, np.int8),
         counts=np.empty((n_rows // _BYTE_MAX + n_classes) * CODES, np.uint8),
-        lanes=np.empty(LANES, np.uint8),
         lane_scores=np.empty(LANES, np.float32),
         lane_cuts=np.empty(LANES, np.int8),
     )
@@ -63,30 +73,30 @@ def random_below(state: np.ndarray, limit: int) -> int:
 
 
 @helper
-def _gather(table: Any, work: Scratch, start: int, stop: int, column: int) -> tuple[int, int]:
-    """Fill `work.codes` from a column; return the lowest and highest code."""
-    low, high = CODES, -CODES
-    for i in range(np.uintp(start), np.uintp(stop)):
-        code = table.codes[np.uintp(work.rows[i] * table.stride + column)]
-        work.codes[i] = code
-        low, high = (code if code < low else low), (code if code > high else high)
-    return low, high
+def random_split(X: Values, work: Scratch, start: int, stop: int) -> tuple[int, Any]:
+    """A random feature that varies in the node, and a uniform threshold in its range there.
 
-
-@helper
-def random_split(table: Any, work: Scratch, start: int, stop: int) -> tuple[int, int]:
-    """A random column that varies in the node, and a random cut in its range there."""
-    n_columns = len(table.features)
-    for attempt in range(n_columns + 8):
-        # After a few draws, go through all columns: the rows may be equal in every one.
-        if attempt < 8:
-            column = random_below(work.random, n_columns)
+    Leaves the feature's values in `work.values`.
+    """
+    n_features = X.n_features
+    for attempt in range(n_features + _DRAWS):
+        # After a few draws, go through all features: the rows may be equal in every one.
+        if attempt < _DRAWS:
+            feature = random_below(work.random, n_features)
         else:
-            column = column + 1 if column + 1 < n_columns else 0
-        low, high = _gather(table, work, start, stop, column)
+            feature = feature + 1 if feature + 1 < n_features else 0
+        low, high = np.float32(np.inf), np.float32(-np.inf)
+        for i in range(np.uintp(start), np.uintp(stop)):
+            value = work.values[i] = X.flat[
+                np.uintp(feature * X.feature_step + work.rows[i] * X.row_step)
+            ]
+            low, high = (value if value < low else low), (value if value > high else high)
         if low < high:
-            return column, low + random_below(work.random, high - low)
-    return NO_SPLIT, 0
+            threshold = np.float32(
+                low + random_bits(work.random) * 2.0**-32 * (np.float64(high) - low)
+            )
+            return feature, (threshold if threshold < high else low)
+    return NO_SPLIT, np.float32(0)
 
 
 @helper
@@ -104,7 +114,9 @@ def _count_above(
                 if one_column:
                     codes = splat(work.codes[i], LANES)
                 else:
-                    codes = load(table.codes, work.rows[i] * table.stride + first_column, LANES)
+                    codes = load(
+                        table.codes, work.rows[i] * len(table.features) + first_column, LANES
+                    )
                 above = above + convert(tile(codes, CUTS) > cuts, np.uint8)
             store(work.counts, written, above)
             start, written = stop, written + CODES
@@ -149,24 +161,34 @@ def _sample_cuts(table: Any, work: Scratch, start: int, size: int, first_column:
     phase = random_below(work.random, size)
     for cut in range(n_cuts):
         row = work.rows[start + (cut if size <= CUTS else (cut * size + phase) // CUTS)]
-        codes = load(table.codes, row * table.stride + first_column, LANES)
+        codes = load(table.codes, row * len(table.features) + first_column, LANES)
         # Cutting just below every other row finds splits where most rows hold the top value.
         store(work.cuts, cut * LANES, codes - splat(np.int8(size > CUTS and cut & 1 == 1), LANES))
     return n_cuts
 
 
 @helper
-def _best_cut(table: Any, work: Scratch, start: int, n_classes: int, low: int, high: int) -> int:
+def _rank(score: np.float32, place: int) -> int:
+    """An integer that sorts as the score does and holds `place`, for an argmax with no branch."""
+    return np.float32(score).view(np.int32) * LANES + place
+
+
+@helper
+def _best_cut(table: Any, work: Scratch, start: int, n_classes: int) -> int:
     """The exact best of all cuts of the column in `work.codes`."""
+    low, high = np.int8(LOWEST_CODE + CODES - 1), np.int8(LOWEST_CODE)
+    for i in range(np.uintp(start), np.uintp(work.class_ends[n_classes - 1])):
+        code = work.codes[i]
+        low, high = (code if code < low else low), (code if code > high else high)
     for index in range(CODES):
         work.cuts[index] = low + index
     _count_above(table, work, start, n_classes, 0, True)
     _score_lanes(work, start, n_classes, (high - low + LANES - 1) // LANES)
-    best, cut = np.float32(0), low
+    best = 0
     for lane in range(LANES):
-        if work.lane_scores[lane] > best:
-            best, cut = work.lane_scores[lane], work.lane_cuts[lane]
-    return cut
+        key = _rank(work.lane_scores[lane], lane)
+        best = key if key > best else best
+    return work.lane_cuts[best % LANES]
 
 
 @helper
@@ -175,29 +197,39 @@ def gini_split(
 ) -> tuple[int, int]:
     """The best of `max_features` random columns at `CUTS` cuts each, then its best cut of all.
 
-    More columns are tried while none has a split. Leaves the column's codes in `work.codes`.
+    More columns are tried while none has a split. Returns the feature and the cut, and leaves the
+    column's codes in `work.codes`.
     """
-    n_columns, stop = len(table.features), work.class_ends[n_classes - 1]
-    n_lanes = n_columns if n_columns < LANES else LANES
-    best, column, cut, tried = np.float32(0), NO_SPLIT, 0, 0
-    while tried < max_features or (column == NO_SPLIT and tried < n_columns):
+    n_columns, stop = len(table.edges), work.class_ends[n_classes - 1]
+    best, column, cut, tried = 0, NO_SPLIT, 0, 0
+    while tried < (n_columns if column == NO_SPLIT else max_features):
         first = random_below(work.random, n_columns) if n_columns > LANES else 0
         n_cuts = _sample_cuts(table, work, start, stop - start, first)
         _count_above(table, work, start, n_classes, first, False)
         _score_lanes(work, start, n_classes, n_cuts)
-        for drawn in range(n_lanes):
-            other = np.uintp(drawn + random_below(work.random, n_lanes - drawn))
-            lane = work.lanes[other]
-            work.lanes[other], work.lanes[drawn] = work.lanes[drawn], lane
-            if work.lane_scores[lane] > best:
-                best, column, cut = work.lane_scores[lane], first + lane, work.lane_cuts[lane]
-            tried += 1
-            if tried >= max_features and column != NO_SPLIT:
+        order, top = table.orders[random_below(work.random, len(table.orders))], 0
+        for place in range(len(order)):
+            key = _rank(work.lane_scores[order[place]], place)
+            top, tried = (key if key > top else top), tried + 1
+            if tried >= max_features and (top >= LANES or column != NO_SPLIT):
                 break
+        if top // LANES > best:
+            lane = order[top % LANES]
+            best, column, cut = top // LANES, first + lane, work.lane_cuts[lane]
     if column == NO_SPLIT:
         return NO_SPLIT, 0
-    column -= n_columns if column >= n_columns else 0
-    low, high = _gather(table, work, start, stop, column)
+    for i in range(np.uintp(start), np.uintp(stop)):
+        work.codes[i] = table.codes[np.uintp(work.rows[i] * len(table.features) + column)]
     if stop - start > CUTS:
-        cut = _best_cut(table, work, start, n_classes, low, high)
-    return column, cut
+        cut = _best_cut(table, work, start, n_classes)
+    return np.intp(table.features[column]), cut
+
+
+@helper
+def centre_threshold(edges: np.ndarray, work: Scratch, start: int, stop: int, cut: int) -> Any:
+    """The middle of the gap that `cut` falls in, among the node's `work.codes`."""
+    below = above = np.uint8(CODES - 1)  # distances from the cut, which wrap on its far side
+    for i in range(np.uintp(start), np.uintp(stop)):
+        down, up = np.uint8(cut - work.codes[i]), np.uint8(work.codes[i] - cut - 1)
+        below, above = (down if down < below else below), (up if up < above else above)
+    return (np.float64(edges[cut - below - LOWEST_CODE]) + edges[cut + above - LOWEST_CODE]) / 2

@@ -2,14 +2,16 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from forest_numba.binning import Table, bin_table
+from forest_numba.binning import NO_TABLE, Table, bin_table, transpose
 from forest_numba.forest import Forest, join
 from forest_numba.growing import COMPLETELY_RANDOM, NO_ROW, grow_trees, make_bag
 from forest_numba.parallel import spans, thread_map
+from forest_numba.splitting import Values
 from forest_numba.weighting import accuracy_weights, reserve_rows, simplex_weights, tree_accuracy
 
 _ROWS_A_TASK = 100_000  # summed over a task's trees
@@ -27,7 +29,7 @@ class Recipe(NamedTuple):
     n_trees: int
     weighting: str
     min_samples_split: float = 2  # rows, or a share of them if a float
-    max_features: int | None = None  # None is the square root of their number
+    importances: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,21 +38,22 @@ class Trainer:
 
     X: np.ndarray
     targets: Targets
-    table: Table
     rng: np.random.Generator
     n_jobs: int | None
 
-    @classmethod
-    def of(
-        cls, X: np.ndarray, targets: Targets, rng: np.random.Generator, n_jobs: int | None
-    ) -> "Trainer":
-        return cls(X, targets, bin_table(X, rng, n_jobs), rng, n_jobs)
+    @cached_property
+    def table(self) -> Table:
+        return bin_table(self.X, self.rng, self.n_jobs)
+
+    @cached_property
+    def columns(self) -> np.ndarray:
+        return transpose(self.X, self.n_jobs)
 
     def vote(self, forest: Forest, rows: np.ndarray) -> np.ndarray:
         return forest.vote(self.X.ravel(), rows * self.X.shape[1], self.n_jobs)
 
     def fit(self, recipe: Recipe, rows: np.ndarray) -> tuple[Forest, np.ndarray]:
-        """A forest, grown and weighted on `rows` alone, and its features' importances."""
+        """A forest, grown and weighted on `rows` alone, and its importances, if asked for."""
         labels, weights, _ = self.targets
         rows = rows[weights[rows] > 0]
         if recipe.weighting == "simplex":
@@ -72,14 +75,26 @@ class Trainer:
         n_features = self.X.shape[1]
         bag = make_bag(rows, labels, weights, bootstrap=not recipe.completely_random)
         seeds = self.rng.integers(2**64, size=recipe.n_trees, dtype=np.uint64)
-        max_features = min(recipe.max_features or math.isqrt(n_features), n_features)
         if recipe.completely_random:
-            max_features = COMPLETELY_RANDOM
+            table, max_features = NO_TABLE, COMPLETELY_RANDOM
+            values = Values(self.columns.ravel(), n_features, 1, len(self.X))
+        else:
+            table, max_features = self.table, math.isqrt(n_features)
+            values = Values(self.X.ravel(), n_features, n_features, 1)
         least = recipe.min_samples_split
         min_split = int(least) if least > 1 else math.ceil(least * len(rows))
 
         def grow(batch: slice) -> tuple[Forest, np.ndarray, np.ndarray]:
-            trees = grow_trees(self.table, bag, n_classes, seeds[batch], max_features, min_split)
+            trees = grow_trees(
+                values,
+                table,
+                bag,
+                n_classes,
+                seeds[batch],
+                max_features,
+                min_split,
+                recipe.importances,
+            )
             forest = Forest(trees.nodes, trees.sizes, np.ones(len(trees.sizes)), trees.mixed_leaves)
             accuracies = np.ones(len(trees.sizes))
             if recipe.weighting == "accuracy":

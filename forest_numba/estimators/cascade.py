@@ -39,6 +39,7 @@ class CascadeForestClassifier(ForestClassifier):
         **ForestClassifier._parameter_constraints,
         "n_random_forests": [at_least(0)],
         "n_completely_random_forests": [at_least(0)],
+        "min_layers": [at_least(1)],
         "max_layers": [at_least(1)],
         "cv": CV,
         "screening": ["boolean"],
@@ -52,6 +53,7 @@ class CascadeForestClassifier(ForestClassifier):
         *,
         n_random_forests: int = 4,
         n_completely_random_forests: int = 4,
+        min_layers: int = 1,
         max_layers: int = 10,
         cv: Any = 3,
         weighting: str = "accuracy",
@@ -66,6 +68,7 @@ class CascadeForestClassifier(ForestClassifier):
         self.n_estimators = n_estimators
         self.n_random_forests = n_random_forests
         self.n_completely_random_forests = n_completely_random_forests
+        self.min_layers = min_layers
         self.max_layers = max_layers
         self.cv = cv
         self.weighting = weighting
@@ -89,18 +92,20 @@ class CascadeForestClassifier(ForestClassifier):
         while True:
             # Rows that have left keep their probabilities, and their weight in the score.
             active = Targets(targets.labels[rows], targets.weights[rows], targets.n_classes)
-            layer = _Layer(self, len(layers), Trainer.of(inputs, active, rng, self.n_jobs), folds)
+            layer = _Layer(self, len(layers), Trainer(inputs, active, rng, self.n_jobs), folds)
             vectors = layer.cross_validate()
             proba[rows] = vectors.mean(axis=1)
             right = proba.argmax(axis=1) == targets.labels
             scores.append(np.average(right, weights=targets.weights))
-            if layers and scores[-1] <= scores[-2]:
+            if len(layers) >= self.min_layers and scores[-1] <= scores[-2]:
                 break
             self.oof_proba_ = proba.copy()
             forests, gains = zip(*layer.finish(), strict=True)
             layers.append(forests)
             importances.append(np.mean(gains, axis=0)[: X.shape[1]])
-            if len(layers) == self.max_layers or scores[-1] == 1:
+            if len(layers) == self.max_layers or (
+                len(layers) >= self.min_layers and scores[-1] == 1
+            ):
                 break
             exits.append(exit_confidence(proba[rows], *active[:2]) if self.screening else NO_EXIT)
             stay = proba[rows].max(axis=1) < exits[-1]
@@ -144,8 +149,8 @@ class _Layer:
         self.done, self.total = count(1), len(kinds) * (len(self.folds) + self.refit)
         self.fold_forests: list[list[Fitted]] = [[] for _ in kinds]
 
-    def _fit(self, recipe: Recipe, rows: np.ndarray) -> Fitted:
-        fitted = self.trainer.fit(recipe, rows)
+    def _fit(self, recipe: Recipe, rows: np.ndarray, keep: bool) -> Fitted:
+        fitted = self.trainer.fit(recipe._replace(importances=keep), rows)
         if self.callback:
             self.callback(self.depth, next(self.done), self.total)
         return fitted
@@ -156,7 +161,7 @@ class _Layer:
         vectors = np.full((len(self.trainer.X), len(self.recipes), n_classes), 1 / n_classes)
         for train, test in self.folds:
             for slot, recipe in enumerate(self.recipes):
-                forest, gains = self._fit(recipe, train)
+                forest, gains = self._fit(recipe, train, keep=not self.refit)
                 vectors[test, slot] = self.trainer.vote(forest, test)
                 if not self.refit:
                     self.fold_forests[slot].append((forest, gains))
@@ -164,6 +169,7 @@ class _Layer:
 
     def finish(self) -> list[Fitted]:
         if self.refit:
-            return [self._fit(recipe, np.arange(len(self.trainer.X))) for recipe in self.recipes]
+            rows = np.arange(len(self.trainer.X))
+            return [self._fit(recipe, rows, keep=True) for recipe in self.recipes]
         slots = (zip(*slot, strict=True) for slot in self.fold_forests)
         return [(join(forests), np.mean(gains, axis=0)) for forests, gains in slots]

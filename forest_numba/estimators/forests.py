@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from forest_numba.cascade import class_vectors
+from forest_numba.cascade import Cascade
 from forest_numba.estimators.base import ForestClassifier
 from forest_numba.forest import as_float32
 from forest_numba.training import Recipe, Trainer
@@ -34,16 +34,20 @@ class _WeightedForestClassifier(ForestClassifier):
         """Grow and weigh the trees on `X` (rows, features)."""
         X, targets, rng = self._start_fit(X, y, sample_weight)
         recipe = Recipe(
-            self._completely_random, self.n_estimators, self.weighting, self.min_samples_split
+            self._completely_random,
+            self.n_estimators,
+            self.weighting,
+            self.min_samples_split,
+            importances=True,
         )
-        trainer = Trainer.of(as_float32(X), targets, rng, self.n_jobs)
+        trainer = Trainer(as_float32(X), targets, rng, self.n_jobs)
         self.forest_, self.feature_importances_ = trainer.fit(recipe, np.arange(len(X)))
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The weighted mean of the trees' class shares: (rows, classes)."""
-        X = as_float32(self._check_input(X))
-        return class_vectors([self.forest_], X, self.n_jobs)[:, 0]
+        X = self._check_input(X)
+        return Cascade(((self.forest_,),), np.empty(0), X.shape[1]).predict_proba(X, self.n_jobs)
 
 
 class WeightedRandomForestClassifier(_WeightedForestClassifier):

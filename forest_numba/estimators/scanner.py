@@ -116,7 +116,7 @@ class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, For
         for size in sizes:
             patches, parents = self._sample_patches(X, rows, size, rng)
             parent_targets = Targets(labels[rows[parents]], shares[parents], n_classes)
-            trainer = Trainer.of(patches, parent_targets, rng, self.n_jobs)
+            trainer = Trainer(patches, parent_targets, rng, self.n_jobs)
             forests.append(tuple(trainer.fit(each, np.arange(len(patches)))[0] for each in recipes))
         return Scan(tuple(forests), sizes, X.shape[1], X.shape[2], self.step, self.pool)
 
