@@ -1,20 +1,76 @@
-"""Where joblib runs independent pieces of work: on this machine, or on a Dask cluster."""
+"""Where independent pieces of work run: in threads, in processes, or on a Dask cluster."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 from bjax.errors import InputError
 
+T = TypeVar("T")
+R = TypeVar("R")
 
-@contextmanager
-def workers(scheduler: str | None, processes: int = 1) -> Iterator[None]:
-    """Inside, joblib uses the Dask scheduler at that address, or else local processes."""
-    from joblib import parallel_config
+_CONNECT_SECONDS = 15
 
-    if scheduler is None:
-        with parallel_config(n_jobs=processes):
-            yield
+
+def thread_count(jobs: int) -> int:
+    """`jobs` as scikit-learn reads it: -1 is every core, -2 all but one."""
+    return max(1, jobs if jobs > 0 else (os.cpu_count() or 1) + 1 + jobs)
+
+
+def map_in_threads(work: Callable[[T], R], items: Sequence[T], jobs: int) -> list[R]:
+    """For steps of a few milliseconds, where joblib's start-up would outweigh the work."""
+    if min(thread_count(jobs), len(items)) <= 1:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(thread_count(jobs)) as pool:
+        return list(pool.map(work, items))
+
+
+def _apply(work: Callable[[T], R], item: T) -> R:
+    return work(item)
+
+
+def map_anywhere(
+    work: Callable[[T], R],
+    items: Iterable[T],
+    *,
+    jobs: int = 1,
+    prefer: str = "threads",
+    scheduler: str | None = None,
+) -> Iterator[R]:
+    """Yield results in order, from `jobs` local workers or from the Dask scheduler at an address.
+
+    `work`, with all that it holds, goes to each of the cluster's workers once.
+    """
+    if scheduler is None and thread_count(jobs) == 1:
+        yield from map(work, items)
         return
-    raise InputError("todo")
+    from joblib import Parallel, delayed, parallel_config
+
+    calls = (delayed(_apply)(work, item) for item in items)
+    if scheduler is None:
+        yield from Parallel(thread_count(jobs), prefer=prefer, return_as="generator")(calls)
+        return
+    with (
+        _connect(scheduler) as client,
+        parallel_config(backend="dask", client=client, scatter=[work]),
+    ):
+        yield from Parallel(-1, return_as="generator")(calls)
+
+
+def _connect(scheduler: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('--scheduler needs Dask; install it with pip install ".[dask]"') from None
+    try:
+        client = Client(scheduler, timeout=_CONNECT_SECONDS)
+        client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{scheduler}: no Dask scheduler with a worker answers; start `dask scheduler` and "
+            "`dask worker ADDRESS`"
+        ) from error
+    return client

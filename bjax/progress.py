@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -30,14 +31,15 @@ def task(description: str, total: float | None = None) -> Iterator[Callable[...,
 @contextmanager
 def showing_progress() -> Iterator[None]:
     """Draw the tasks announced inside this block on standard error, if it is a terminal."""
+    if not sys.stderr.isatty():
+        yield
+        return
     from rich.console import Console
     from rich.progress import Progress, TimeElapsedColumn
 
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as display:
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as display:
         token = _display.set(display)
         try:
             yield

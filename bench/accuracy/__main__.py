@@ -1,19 +1,18 @@
 """Score methods on the tasks. Each fold's result is kept, so a stopped run resumes."""
 
 import time
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 
 import click
 import numpy as np
-from joblib import Parallel, delayed
 
 from bench.accuracy.methods import METHODS
 from bench.accuracy.tasks import MACRO_F1_TASKS, TASKS, Fold, score
 from bench.results import markdown_table, remembered, save_json
 from bjax.commands.options import scheduler_option
-from bjax.parallel import workers
+from bjax.parallel import map_anywhere
 
 
 @cache
@@ -21,7 +20,9 @@ def folds_of(task: str) -> list[Fold]:
     return TASKS[task]()
 
 
-def measure(out: Path, method: str, task: str, number: int, seed: int, jobs: int) -> float:
+def measure(out: Path, jobs: int, case: tuple[str, str, int, int]) -> float:
+    method, task, number, seed = case
+
     def run() -> dict[str, float]:
         fold, started = folds_of(task)[number], time.perf_counter()
         value = score(task, fold, *METHODS[method](fold, seed, jobs))
@@ -46,8 +47,10 @@ def main(methods, tasks, seeds, processes, scheduler, out):
         for number in range(len(folds_of(task)))
     ]
     jobs = 1 if processes > 1 or scheduler else -1
-    with workers(scheduler, processes):
-        scores = Parallel()(delayed(measure)(out.resolve(), *case, jobs) for case in cases)
+    work = partial(measure, out.resolve(), jobs)
+    scores = list(
+        map_anywhere(work, cases, jobs=processes, prefer="processes", scheduler=scheduler)
+    )
     results = {method: {task: {} for task in tasks} for method in methods}
     for (method, task, _, seed), value in zip(cases, scores, strict=True):
         results[method][task].setdefault(seed, []).append(value)

@@ -64,15 +64,17 @@ class Classifier:
             parts.append(self.assess_table(table, n_bins[slab.owner], jobs))
         edges = np.flatnonzero(np.diff(windows.owner)) + 1
         columns = (np.split(np.concatenate(column), edges) for column in zip(*parts, strict=True))
-        return [
-            Assessment(
-                probabilities,
-                sharpen(probabilities.mean(axis=0), self.exponent),
-                float(np.median(distance)),
-                *(plain.mean(axis=0) > 0.5).tolist(),
-            )
-            for probabilities, distance, plain in zip(*columns, strict=True)
-        ]
+        return [self._pool(*column) for column in zip(*columns, strict=True)]
+
+    def _pool(self, windows: np.ndarray, distance: np.ndarray, plain: np.ndarray) -> Assessment:
+        """Windows with nothing in them, as in a dropout, have no say while there are others."""
+        telling = ~plain.any(axis=1) | plain.any(axis=1).all()
+        return Assessment(
+            windows,
+            sharpen(windows[telling].mean(axis=0), self.exponent),
+            float(np.median(distance[telling])),
+            *(plain.mean(axis=0) > 0.5).tolist(),
+        )
 
     def assess_table(
         self, table: Table, n_bins: np.ndarray, jobs: int

@@ -67,5 +67,5 @@ def envelope_levels(
         [(low * s.band, high * s.band) for s in searched for low, high in BANDS],
         min(count, len(samples) / length),
         length / fs,
-        max(float(np.exp(np.median(e.spikiness[..., 0], axis=0).max())) for e in envelopes),
+        max(float(np.median(e.kurtosis, axis=0).max()) for e in envelopes),
     )

@@ -8,9 +8,9 @@ import numpy as np
 
 from bjax.views.signal_views import SPECTRUM_BINS
 
-# RMS differences between spectra's floors. A machine keeps within about the first of itself
-# across speeds and loads; another machine or mounting is rarely nearer.
-FAMILIAR_DB, FOREIGN_DB = 3.5, 5.0
+# An RMS difference between spectra's floors. A machine keeps within about this of itself across
+# speeds and loads; another machine or mounting is rarely much nearer.
+FOREIGN_DB = 4.5
 _DB = 10 / np.log(10)
 _MOST_REFERENCES = 1500
 # The standard deviations that white noise gives one bin's power and its logarithm.

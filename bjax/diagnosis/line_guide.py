@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from bjax.diagnosis.familiarity import FAMILIAR_DB, FOREIGN_DB
 from bjax.views.rhythm_views import LEAD_COLUMNS, LINE_ROWS
 
-_LEAST_SAY, _MOST_SAY = 0.0, 0.8
+# The guide's share of the answer, by the distance from the nearest training spectrum.
+_DISTANCES_DB, _SHARES = (3.0, 4.5), (0.0, 0.9)
 
 
 def _leads(fault_lines: np.ndarray) -> np.ndarray:
@@ -51,7 +51,7 @@ class LineGuide:
     ) -> np.ndarray:
         """The weighted geometric mean of the learner's probabilities and the guide's."""
         leads = _leads(fault_lines)
-        say = np.interp(distance_db, [FAMILIAR_DB, FOREIGN_DB], [_LEAST_SAY, _MOST_SAY])
+        say = np.interp(distance_db, _DISTANCES_DB, _SHARES)
         say = (say * np.isfinite(leads).all(axis=1))[:, None]
         logits = np.nan_to_num(leads) @ self.weights + self.bias
         return softmax((1 - say) * np.log(probabilities + 1e-3) + say * logits, axis=1)

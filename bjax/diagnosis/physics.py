@@ -46,7 +46,8 @@ class Comb:
 class Evidence:
     """`verdict` is a fault type, normal or unknown; `also` lists further faults.
 
-    `combs` has each fault's best lines, and `strongest` the strongest rhythm at any rate.
+    `combs` has each fault's best lines, `expected_hz` where the stated speed puts them, and
+    `strongest` the strongest rhythm at any rate.
     """
 
     verdict: str
@@ -55,6 +56,7 @@ class Evidence:
     strongest: Comb
     threshold_db: float
     combs: dict[str, Comb] = field(default_factory=dict)
+    expected_hz: dict[str, float] = field(default_factory=dict)
     also: tuple[str, ...] = ()
 
     @property
@@ -90,18 +92,17 @@ def _weigh(
     strongest = _best_comb(levels, candidates_between(min(12, reach / 2), reach))
 
     def conclude(verdict: str, reason: str, also: tuple[str, ...] = ()) -> Evidence:
-        return Evidence(verdict, reason, channel, strongest, threshold, combs, also)
+        return Evidence(verdict, reason, channel, strongest, threshold, combs, expected, also)
 
     def stands(comb: Comb, first_db: float) -> bool:
         others = (*comb.harmonics_db[1:], min(comb.sidebands_db, default=0))
         return comb.harmonics_db[0] >= first_db and max(others) >= support
 
     combs: dict[str, Comb] = {}
+    expected = {fault: family.order * (shaft or 0) for fault, family in families.items()}
     rhythm = f"a rhythm at {strongest.frequency_hz:.1f} Hz"
     if not (shaft and families):
-        missing = (
-            "the bearing (--bearing)" if shaft else "the speed (--rpm) and bearing (--bearing)"
-        )
+        missing = "the bearing (--bearing)" if shaft else "the speed (--rpm) and the bearing"
         heard = f"; the envelope has {rhythm}" if stands(strongest, threshold) else ""
         return conclude("unknown", f"naming a fault needs {missing}{heard}")
 
@@ -132,11 +133,9 @@ def _weigh(
         )
     if max(f.order for f in families.values()) * shaft * 2 > levels.bands[0][1]:
         return conclude("unknown", "the sample rate is too low to show this bearing's lines")
-    if combs[ranked[0]].harmonics_db[0] >= max(threshold, strongest.harmonics_db[0] - 3) - 3:
-        if stands(combs[ranked[0]], support):
-            return conclude(
-                "unknown", f"faint lines ({ranked[0]}), too weak to name; measure again"
-            )
+    best = combs[ranked[0]]
+    if stands(best, max(threshold - 3, strongest.harmonics_db[0] - 6)):
+        return conclude("unknown", f"faint lines ({ranked[0]}), too weak to name; measure again")
     is_foreign = not _is_machine_line(np.array([strongest.frequency_hz]), true_shaft)[0]
     if is_foreign and min(strongest.harmonics_db[:3]) >= threshold:
         return conclude("unknown", f"{rhythm} fits no fault; check the speed and the bearing")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from numbers import Integral, Real
+from typing import Any, get_args, get_origin, get_type_hints
 
 from bjax.errors import InputError
 from bjax.relm import settings as relm
@@ -54,12 +55,26 @@ def choose_settings(method: str, preset: str = "default", **changes: Any) -> Set
         known = ", ".join(sorted([*of_view, *of_learner, *own]))
         raise InputError(f"{method} has no setting {min(unknown)!r}; it has {known}.")
 
-    def among(names: list[str]) -> dict[str, Any]:
-        return {name: changes[name] for name in names if name in changes}
+    def among(names: list[str], part: Any) -> dict[str, Any]:
+        hints = get_type_hints(type(part))
+        return {name: _typed(name, changes[name], hints[name]) for name in names if name in changes}
 
     return replace(
         base,
-        view=replace(base.view, **among(of_view)),
-        learner=replace(base.learner, **among(of_learner)),
-        **among(own),
+        view=replace(base.view, **among(of_view, base.view)),
+        learner=replace(base.learner, **among(of_learner, base.learner)),
+        **among(own, base),
     )
+
+
+def _typed(name: str, value: Any, hint: Any) -> Any:
+    """`value` as the plain Python type that `hint` names, which JSON can hold."""
+    if get_origin(hint) is tuple:
+        values = value if isinstance(value, list | tuple) else [value] * (value is not None)
+        return tuple(_typed(name, item, get_args(hint)[0]) for item in values)
+    kind, *optional = get_args(hint) or (hint,)
+    if value is None and optional:
+        return None
+    if not isinstance(value, {int: Integral, float: Real}.get(kind, kind)):
+        raise InputError(f"The setting {name} takes {kind.__name__} values, not {value!r}.")
+    return kind(value)

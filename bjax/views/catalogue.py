@@ -42,7 +42,7 @@ VIEWS = {
     "fault_lines": View(rhythm.fault_lines, lambda _: _LINES),
     "periodicity": View(rhythm.periodicity, lambda _: 16 * ["strongest rhythm"]),
     "order_spectrum": View(rhythm.order_spectrum, lambda _: _ORDERS),
-    "impulsiveness": View(rhythm.impulsiveness, lambda _: 24 * ["impulsiveness"]),
+    "impulsiveness": View(rhythm.impulsiveness, lambda _: 8 * ["impulsiveness"]),
     "spectrum": View(signal.spectrum, lambda f: 2 * _frequencies(f, signal.SPECTRUM_BINS)),
     "spectrogram": View(signal.spectrogram, lambda f: _frequencies(f, signal.SPECTROGRAM_SIDE**2)),
     "waveform": View(signal.waveform, lambda f: (f.window or 0) * ["waveform"]),

@@ -28,12 +28,12 @@ OVERSAMPLING = 2
 class Envelopes(NamedTuple):
     """`amplitude` is (rows, bands, points), with points `step` Hz apart.
 
-    `spikiness` is (rows, bands, 2): the log kurtosis and the mean log of the squared envelope.
+    `kurtosis` is (rows, bands), that of each band's envelope: 2 for noise.
     """
 
     amplitude: np.ndarray
     step: float
-    spikiness: np.ndarray
+    kurtosis: np.ndarray
 
 
 def whiten(spectra: Spectra) -> np.ndarray:
@@ -44,7 +44,7 @@ def whiten(spectra: Spectra) -> np.ndarray:
 
 
 def squared_envelope(values: np.ndarray, band: tuple[float, float], n_points: int) -> np.ndarray:
-    """Of one band of (rows, bins), with mean 1, sampled finely enough for `n_points` of spectrum."""
+    """Of one band of (rows, bins), with mean 1 and enough samples for `n_points` of spectrum."""
     low, high = (int(share * values.shape[1]) for share in band)
     length = fft.next_fast_len(max(high - low, 2 * n_points // OVERSAMPLING + 1), real=True)
     squared = power(fft.ifft(values[:, low:high], length)) + TINY**2
@@ -67,14 +67,12 @@ def demodulate(spectra: Spectra, highest: float) -> Envelopes:
     n_points = int(min(highest, spectra.band) / step)
     whitened = whiten(spectra)
     amplitude = np.empty((len(whitened), len(BANDS), n_points), np.float32)
-    spikiness = np.empty((len(whitened), len(BANDS), 2), np.float32)
+    kurtosis = np.empty((len(whitened), len(BANDS)), np.float32)
     for i, band in enumerate(BANDS):
         squared = squared_envelope(whitened, band, n_points)
-        logarithm = np.log(squared + 0.05)
-        amplitude[:, i] = envelope_spectrum(logarithm, n_points)
-        spikiness[:, i, 0] = np.log(np.mean(squared**2, axis=1))
-        spikiness[:, i, 1] = logarithm.mean(axis=1)
-    return Envelopes(amplitude, step, spikiness)
+        amplitude[:, i] = envelope_spectrum(np.log(squared + 0.05), n_points)
+        kurtosis[:, i] = np.einsum("rs,rs->r", squared, squared) / squared.shape[1]
+    return Envelopes(amplitude, step, kurtosis)
 
 
 def log_levels(amplitude: np.ndarray) -> np.ndarray:

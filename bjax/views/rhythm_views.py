@@ -92,7 +92,7 @@ def order_spectrum(batch: Batch) -> np.ndarray | None:
 
 
 def impulsiveness(batch: Batch) -> np.ndarray:
-    """How spiky each whitened band is, and how the plain envelope is distributed."""
+    """The plain envelope's log variance, kurtosis and quantiles, and its skewness."""
     envelope = np.sort(batch.plain_envelope, axis=1)
     ranks = (np.array(ENVELOPE_QUANTILES) * (envelope.shape[1] - 1)).astype(int)
     squares = (envelope - 1) ** 2
@@ -101,5 +101,4 @@ def impulsiveness(batch: Batch) -> np.ndarray:
     spread = np.column_stack(
         [variance, (squares**2).mean(axis=1) / variance**2, envelope[:, ranks]]
     )
-    spikiness = batch.envelopes.spikiness.transpose(0, 2, 1).reshape(len(envelope), -1)
-    return np.column_stack([spikiness, np.log(spread + 1e-6), skewness])
+    return np.column_stack([np.log(spread + 1e-6), skewness])

@@ -15,7 +15,7 @@ VIEW_NAMES = (
     "spectrogram",
     "waveform",
 )
-SHORTEST_WINDOW = 256  # samples
+SHORTEST_WINDOW, LONGEST_WINDOW = 256, 2**18  # samples
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ class ViewSettings:
             raise InputError(f"views is {self.views}; choose from {', '.join(VIEW_NAMES)}.")
         if self.window is None and "waveform" in self.views:
             raise InputError("The waveform view needs a fixed window; give one in samples.")
+        if self.window is not None and not 16 <= self.window <= LONGEST_WINDOW:
+            raise InputError(f"window is {self.window}; give 16 to {LONGEST_WINDOW} samples.")
         if not 0 <= self.overlap < 1:
             raise InputError(f"overlap is {self.overlap}; give a share from 0 to below 1.")
         if not 1 <= self.fewest_windows <= self.most_windows:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy.fft import prev_fast_len
 
+from bjax.parallel import map_in_threads
 from bjax.views.augment import UNCHANGED, Change, disturb
 from bjax.views.batch import Batch
 from bjax.views.catalogue import VIEWS
@@ -20,11 +19,6 @@ from bjax.views.windows import USABLE_BAND, Framing, Windows
 Table = dict[str, np.ndarray]
 
 _BATCH_SAMPLES = 2**19
-
-
-def thread_count(jobs: int) -> int:
-    """`jobs` as scikit-learn reads it: -1 is every core, -2 all but one."""
-    return max(1, jobs if jobs > 0 else (os.cpu_count() or 1) + 1 + jobs)
 
 
 def view_table(
@@ -48,7 +42,7 @@ def view_table(
     }
     batches = list(_batches(windows, framing))
 
-    def fill(job: tuple[int, int]) -> None:
+    def fill(job: tuple[int, ...]) -> None:
         copy, number = job
         members = batches[number]
         rng = np.random.default_rng([seed, copy, number])
@@ -58,8 +52,7 @@ def view_table(
                 rows[copy * n_windows + members] = values.reshape(len(members), *rows.shape[1:])
         advance(len(members))
 
-    with ThreadPoolExecutor(thread_count(jobs)) as pool:
-        list(pool.map(fill, np.ndindex(len(changes), len(batches))))
+    map_in_threads(fill, list(np.ndindex(len(changes), len(batches))), jobs)
     return table
 
 
@@ -98,4 +91,6 @@ def _load(
     band = min(framing.band, USABLE_BAND * first.fs)
     shaft = first.speed_rpm / 60 * stretch if first.speed_rpm else None
     spectra = disturb(window_spectra(frames, first.fs * stretch, band), change, shaft, rng)
-    return Batch(spectra, framing, None if change.blind else shaft, first.orders)
+    # Speed and geometry go missing together, as they do in the copies that teach doing without.
+    blind = change.blind or ("fault_lines" in framing.views and not first.orders)
+    return Batch(spectra, framing, None if blind else shaft, first.orders)

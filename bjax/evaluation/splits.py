@@ -1,0 +1,94 @@
+"""The split that an evaluation runs on, and what its score can and cannot show."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bjax.errors import InputError
+from bjax.evaluation import SPLITS
+from bjax.evaluation.folds import GROUPED_BY, LEVELS, Folds, deal_folds, excerpt
+from bjax.recordings.recording import Recording
+from bjax.views.settings import ViewSettings
+from bjax.views.windows import Framing, training_windows
+
+_MOST_FOLDS = 5
+_TIME_FOLDS = 3
+_HELD_OUT = {
+    "bearing": "whole bearings",
+    "condition": "whole operating conditions",
+    "recording": "whole recordings",
+    "time": "time blocks that share no sample with training",
+    "random": "random windows (LEAKY: they overlap training windows)",
+}
+_CANNOT_SHOW = {
+    "bearing": "another machine, sensor or mounting",
+    "condition": "a bearing that it has not seen",
+    "recording": "a new bearing, speed or load",
+    "time": "a new recording, bearing, speed or load",
+    "random": "any signal that it has not already seen",
+}
+
+
+@dataclass(frozen=True)
+class Split:
+    """`name` is the strictest level that any class is held out at."""
+
+    name: str
+    folds: Folds
+
+    @property
+    def description(self) -> str:
+        return "Held out: " + self._by_level(_HELD_OUT)
+
+    @property
+    def cannot_show(self) -> str:
+        return "The score cannot show how the model does on " + self._by_level(_CANNOT_SHOW)
+
+    def _by_level(self, phrases: dict[str, str]) -> str:
+        levels = self.folds.levels
+        exceptions = [
+            f"; for {', '.join(label for label in levels if levels[label] == level)}: {phrase}"
+            for level, phrase in phrases.items()
+            if level != self.name and level in levels.values()
+        ]
+        return phrases[self.name] + "".join(exceptions) + "."
+
+
+def choose_split(
+    recordings: Sequence[Recording], name: str, view: ViewSettings, seed: int
+) -> Split:
+    if name not in SPLITS:
+        raise InputError(f"There is no split {name!r}; choose from {', '.join(SPLITS)}.")
+    if name == "random":
+        return Split(name, _random_windows(recordings, view, seed))
+    strictest = "bearing" if name == "auto" else name
+    framing = Framing.choose(recordings, view)
+    block_seconds = max(framing.seconds(r) for r in recordings)
+    folds = deal_folds(
+        recordings, _MOST_FOLDS, strictest=strictest, block_seconds=block_seconds, seed=seed
+    )
+    reached = min(folds.levels.values(), key=LEVELS.index)
+    if name not in ("auto", reached):
+        column = f" (column {GROUPED_BY[name]} of a manifest)" if name != "recording" else ""
+        raise InputError(
+            f"--split {name} needs a class with two {name}s{column}; use --split {reached}."
+        )
+    if reached == "time":
+        folds = deal_folds(recordings, _TIME_FOLDS, strictest="time", block_seconds=block_seconds)
+    return Split(reached, folds)
+
+
+def _random_windows(recordings: Sequence[Recording], view: ViewSettings, seed: int) -> Folds:
+    """The papers' split: overlapping windows, dealt at random within each class."""
+    framing = Framing.choose(recordings, view)
+    windows = training_windows(recordings, framing, view)
+    pieces = [
+        excerpt(recordings[owner], start, start + framing.length(recordings[owner]))
+        for owner, start in zip(windows.owner, windows.start, strict=True)
+    ]
+    labels = [str(piece.label) for piece in pieces]
+    order = np.lexsort((np.random.default_rng(seed).random(len(pieces)), labels))
+    return Folds(pieces, np.argsort(order) % _MOST_FOLDS, dict.fromkeys(sorted(labels), "random"))
