@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from forest_numba.forest import NODE, Forest
+from forest_numba.forest import NODE, Forest, copy_nodes
 from forest_numba.jit import kernel
 
 Arrays = Mapping[str, np.ndarray]
@@ -43,7 +43,7 @@ def _require_shares(shares: np.ndarray, name: str) -> None:
 
 def pack_forests(forests: Sequence[Forest]) -> dict[str, np.ndarray]:
     """The format that docs/forests.md describes."""
-    nodes = np.concatenate([forest.nodes for forest in forests])
+    nodes = copy_nodes([forest.nodes for forest in forests])
     splits = nodes["step"] > 0
     codes = np.where(splits, nodes["feature"].astype(np.int32), nodes["step"] - 1)
     return {

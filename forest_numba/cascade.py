@@ -14,11 +14,10 @@ from forest_numba.arrays import (
     require_features,
     unpack_forests,
 )
-from forest_numba.forest import Forest, as_float32
+from forest_numba.forest import Forest, as_float32, row_tasks
 from forest_numba.parallel import spans, thread_map
 
 NO_EXIT = 2.0  # a confidence that no row reaches
-_ROWS_A_TASK = 240
 
 
 def class_vectors(forests: Sequence[Forest], X: np.ndarray, n_jobs: int | None) -> np.ndarray:
@@ -52,7 +51,7 @@ class Cascade:
         proba = np.empty((len(X), self.n_classes))
         thread_map(
             lambda rows: self._fill(as_float32(X[rows]), proba[rows]),
-            spans(len(X), _ROWS_A_TASK),
+            row_tasks(len(X), n_jobs),
             n_jobs,
         )
         return proba

@@ -6,72 +6,28 @@ from functools import cached_property
 
 import numpy as np
 
-from forest_numba.jit import helper, kernel
-from forest_numba.parallel import spans, thread_map
+from forest_numba.parallel import count_threads, spans, thread_map
+from forest_numba.simd import aligned
+from forest_numba.voting import (
+    CLASSES,
+    ROWS,
+    TOP_NODES,
+    Ballot,
+    add_by_sweeping,
+    add_by_walking,
+    descend,
+)
 
 # At a split, `step` leads to the left child and `step + 1` to the right one, which takes values
 # above the threshold. At a leaf, `-step` is its class, or the number of classes plus its row in
 # `mixed_leaves`; its threshold is infinite and its feature 0, so that a walk can idle there.
 NODE = np.dtype([("feature", np.uint32), ("threshold", np.float32), ("step", np.int32)])
 
-_WALKS = 24  # (row, tree) pairs that descend together
-_ROWS_IN_CACHE = 240
 _VALUES_IN_CACHE = 1 << 18
-
-
-@helper
-def _descend(nodes: np.ndarray, values: np.ndarray, at: np.ndarray, offsets: np.ndarray) -> None:
-    """Move each of `at` from a root to the leaf of the row at its offset.
-
-    The walks are independent and take no branch, so the waits for their loads overlap.
-    """
-    moved = 1
-    while moved:
-        moved = 0
-        for walk in range(len(at)):
-            node = nodes[at[walk]]
-            right = values[np.uintp(offsets[walk] + node.feature)] > node.threshold
-            step = np.uint32((node.step if node.step > 0 else 0) + right)
-            at[walk] += step
-            moved |= step
-
-
-@kernel
-def _find_leaves(
-    nodes: np.ndarray, values: np.ndarray, at: np.ndarray, offsets: np.ndarray
-) -> None:
-    for first in range(0, len(at), _WALKS):
-        _descend(nodes, values, at[first : first + _WALKS], offsets[first : first + _WALKS])
-
-
-@kernel
-def _add_votes(
-    nodes: np.ndarray,
-    roots: np.ndarray,
-    weights: np.ndarray,
-    mixed_leaves: np.ndarray,
-    values: np.ndarray,
-    offsets: np.ndarray,
-    at: np.ndarray,
-    votes: np.ndarray,
-) -> None:
-    """`at` has room for a walk of each of the few rows in `offsets`."""
-    n_classes = votes.shape[1]
-    for tree in range(len(roots)):
-        for row in range(len(offsets)):
-            at[row] = roots[tree]
-        for first in range(0, len(offsets), _WALKS):
-            _descend(nodes, values, at[first : first + _WALKS], offsets[first : first + _WALKS])
-        for row in range(len(offsets)):
-            at[row] = -nodes[at[row]].step
-        weight = weights[tree]
-        for row in range(len(offsets)):
-            if at[row] < np.uintp(n_classes):
-                votes[row, at[row]] += weight
-            else:
-                shares = mixed_leaves[at[row] - np.uintp(n_classes)]
-                for label in range(n_classes):
-                    votes[row, label] += weight * shares[label]
+_MAX_ROWS_A_TASK = 1024
+_MIN_ROWS_TO_SWEEP = 32
+_MAX_NODES_TO_SWEEP = 400  # in the mean tree
+_MAX_FEATURES_TO_SWEEP = 16  # a tree: sweeping first copies the rows, feature by feature
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,25 +58,68 @@ class Forest:
     def leaves(self, values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         """The leaf that each row reaches in its tree; `offsets` is (trees, rows)."""
         at = np.repeat(self.roots, offsets.shape[1])
-        _find_leaves(self.nodes, values, at, offsets.flatten())
+        descend(self.nodes, values, at, offsets.flatten())
         return -self.nodes["step"][at].reshape(offsets.shape)
+
+    @cached_property
+    def _ballot(self) -> Ballot:
+        leaves = self.leaf_table() if self.n_classes <= CLASSES else self.mixed_leaves
+        shares = np.pad(leaves, [(0, 0), (0, -self.n_classes % CLASSES)]).ravel()
+        bounds = np.append(self.roots, np.uintp(len(self.nodes)))
+        splits = places = np.empty(0, np.intp)
+        if self.sizes.mean() <= _MAX_NODES_TO_SWEEP:
+            steps = self.nodes["step"]
+            places = np.arange(len(steps)) - np.repeat(self.roots.astype(np.intp), self.sizes)
+            splits = np.flatnonzero((steps > 0) & (places + steps + 1 < TOP_NODES))
+        n_features = int(self.nodes["feature"][splits].max()) + 1 if len(splits) else 0
+        return Ballot(
+            self.n_classes,
+            self.nodes,
+            bounds,
+            self.weights.astype(np.float32),
+            aligned(shares),
+            places[splits].astype(np.uint8),
+            np.searchsorted(splits, bounds),
+            n_features if n_features <= _MAX_FEATURES_TO_SWEEP * len(self.sizes) else 0,
+        )
+
+    def tally(self, values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        """`vote` for a few thousand rows, in float32 and with the classes padded by zeros."""
+        ballot, n_rows = self._ballot, len(offsets)
+        sums = aligned(np.zeros(n_rows * (self.n_classes + -self.n_classes % CLASSES), np.float32))
+        at = np.empty(max(n_rows, ROWS), np.uintp)
+        if ballot.top_features and n_rows >= _MIN_ROWS_TO_SWEEP:
+            columns = aligned(np.zeros(ballot.top_features * ROWS, np.float32))
+            add_by_sweeping(ballot, values, offsets, columns, np.empty(ROWS, np.uint8), at, sums)
+        else:
+            add_by_walking(ballot, values, np.tile(offsets, len(at) // n_rows), n_rows, at, sums)
+        return sums.reshape(n_rows, -1)
 
     def vote(self, values: np.ndarray, offsets: np.ndarray, n_jobs: int | None) -> np.ndarray:
         """The weighted mean of the trees' class shares: (rows, classes) float64."""
-        votes = np.zeros((len(offsets), self.n_classes))
-        trees = self.nodes, self.roots, self.weights, self.mixed_leaves
+        votes = np.empty((len(offsets), self.n_classes))
 
-        def add(rows: slice) -> None:
-            at = np.empty(rows.stop - rows.start, np.uintp)
-            _add_votes(*trees, values, offsets[rows], at, votes[rows])
+        def fill(rows: slice) -> None:
+            votes[rows] = self.tally(values, offsets[rows])[:, : self.n_classes]
+            votes[rows] /= votes[rows].sum(axis=1, keepdims=True)
 
-        thread_map(add, spans(len(offsets), _ROWS_IN_CACHE), n_jobs)
+        thread_map(fill, row_tasks(len(offsets), n_jobs), n_jobs)
         return votes
+
+
+def row_tasks(n_rows: int, n_jobs: int | None) -> list[slice]:
+    """Even shares of the rows to predict, each worth a thread and short enough to interrupt."""
+    return spans(n_rows, min(max(ROWS, -(-n_rows // count_threads(n_jobs))), _MAX_ROWS_A_TASK))
+
+
+def copy_nodes(parts: Sequence[np.ndarray]) -> np.ndarray:
+    """`np.concatenate(parts)`, which NumPy would do field by field, several times slower."""
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(NODE)
 
 
 def join(forests: Sequence[Forest]) -> Forest:
     """One forest that votes as the mean of several."""
-    nodes, start, n_mixed = np.concatenate([forest.nodes for forest in forests]), 0, 0
+    nodes, start, n_mixed = copy_nodes([forest.nodes for forest in forests]), 0, 0
     for forest in forests:
         steps = nodes["step"][start : start + len(forest.nodes)]
         if n_mixed and len(forest.mixed_leaves):

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forest_numba.binning import Table
-from forest_numba.forest import NODE
+from forest_numba.forest import NODE, copy_nodes
 from forest_numba.jit import helper, kernel
-from forest_numba.simd import bits, count_ones, load, splat, store
+from forest_numba.simd import bits, load, lowest_one, splat, store
 from forest_numba.splitting import (
     LANES,
     NO_SPLIT,
@@ -20,6 +19,7 @@ from forest_numba.splitting import (
     random_bits,
     random_split,
 )
+from forest_numba.tables import Table
 
 COMPLETELY_RANDOM = 0  # as `max_features`
 NO_ROW = -1
@@ -105,7 +105,7 @@ def _find_classes(labels: np.ndarray, work: Scratch, start: int, stop: int) -> t
             label = labels[work.rows[np.uintp(first + bit)]]
             changes, previous = changes | (label != previous) << bit, label
         while changes:
-            end = work.class_ends[n_classes] = first + count_ones(~changes & (changes - 1))
+            end = work.class_ends[n_classes] = first + lowest_one(changes)
             n_classes, squares, begin = n_classes + 1, squares + (end - begin) ** 2, end
             changes &= changes - 1
     work.class_ends[n_classes] = stop
@@ -227,5 +227,6 @@ def grow_trees(
     queue = np.empty((2 * n_rows, 3), np.int32)
     n_mixed = _grow(X, table, bag, seeds, max_features, min_split, work, queue, out)
     return out._replace(
-        nodes=out.nodes[: out.sizes.sum()].copy(), mixed_leaves=out.mixed_leaves[:n_mixed].copy()
+        nodes=copy_nodes([out.nodes[: out.sizes.sum()]]),
+        mixed_leaves=out.mixed_leaves[:n_mixed].copy(),
     )

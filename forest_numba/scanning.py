@@ -1,7 +1,6 @@
 """A fitted multi-grained scan. Imports no scikit-learn."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -17,19 +16,20 @@ from forest_numba.forest import Forest, as_float32
 from forest_numba.jit import kernel
 from forest_numba.overlap import merge_rows
 from forest_numba.parallel import spans, thread_map
-from forest_numba.small_trees import Voter, fastest_voter
 
 _VALUES_A_TASK = 1 << 16
 _MIN_ROWS_A_TASK = 64
+_PATCHES_A_CALL = 4096
 _ONE = 2.0**30
 
 
 @kernel
-def _accumulate(votes: np.ndarray, totals: np.ndarray) -> None:
-    """Running totals in fixed point, so that a row's sum does not depend on the rows before it."""
-    for patch in range(len(votes)):
-        for label in range(votes.shape[1]):
-            totals[patch + 1, label] = totals[patch, label] + np.int64(votes[patch, label] * _ONE)
+def _add_to_pieces(tallies: np.ndarray, pieces: np.ndarray, sums: np.ndarray) -> None:
+    """Sum in fixed point, so that a row's result does not depend on how it was cut into pieces."""
+    for patch in range(len(tallies)):
+        total = sums[pieces[patch]]
+        for label in range(len(total)):
+            total[label] += np.int32(tallies[patch, label] * np.float32(_ONE))
 
 
 def as_channels(X: np.ndarray) -> np.ndarray:
@@ -82,19 +82,15 @@ class Scan:
         def fill(part: slice) -> None:
             block = as_float32(X[chosen[part]].transpose(0, 2, 1))
             signal, starts = merge_rows(block.reshape(len(block), -1), self.step * self.n_channels)
-            grains = zip(self.window_sizes, self._voters, strict=True)
+            grains = zip(self.window_sizes, self.forests, strict=True)
             out[part] = np.hstack([self._pool(*grain, signal, starts) for grain in grains])
 
         size = max(_MIN_ROWS_A_TASK, _VALUES_A_TASK // (self.length * self.n_channels))
         thread_map(fill, spans(len(chosen), size), n_jobs)
         return out
 
-    @cached_property
-    def _voters(self) -> list[list[Voter]]:
-        return [[fastest_voter(forest) for forest in pair] for pair in self.forests]
-
     def _pool(
-        self, size: int, voters: list[Voter], signal: np.ndarray, starts: np.ndarray
+        self, size: int, forests: tuple[Forest, ...], signal: np.ndarray, starts: np.ndarray
     ) -> np.ndarray:
         bounds, unit = self.segment_bounds(size), self.step * self.n_channels
         # Each row brings the patches that the next one does not share.
@@ -103,13 +99,17 @@ class Scan:
         counts = np.minimum(counts, bounds[-1])
         firsts = np.cumsum(counts) - counts
         offsets = np.repeat(starts - firsts * unit, counts) + np.arange(counts.sum()) * unit
-        sums = []
-        for vote in voters:
-            votes = vote(signal, offsets)
-            totals = np.zeros((len(votes) + 1, votes.shape[1]), np.int64)
-            _accumulate(votes, totals)
-            sums.append(np.diff(totals[firsts[:, None] + bounds], axis=1))
-        means = np.concatenate(sums, axis=2) / (_ONE * np.diff(bounds)[:, None])
+        # Cut the patches wherever a row's segment starts or ends, and sum each piece once.
+        ends = firsts[:, None] + bounds
+        is_end = np.zeros(len(offsets) + 1, bool)
+        is_end[ends] = True
+        pieces = np.cumsum(is_end)
+        sums = np.zeros((len(forests), pieces[-1], forests[0].n_classes), np.int64)
+        for forest, forest_sums in zip(forests, sums, strict=True):
+            for part in spans(len(offsets), _PATCHES_A_CALL):
+                _add_to_pieces(forest.tally(signal, offsets[part]), pieces[part], forest_sums)
+        totals = sums.cumsum(axis=1).transpose(1, 0, 2)[pieces[ends] - 1]
+        means = np.diff(totals, axis=1) / (_ONE * np.diff(bounds)[:, None, None])
         return means.reshape(len(starts), -1)
 
     def to_arrays(self) -> dict[str, np.ndarray]:

@@ -9,12 +9,23 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+_CACHE_LINE = 64
 _INDEX = ir.IntType(32)
+
+
+def aligned(array: np.ndarray) -> np.ndarray:
+    """A copy of a flat array that starts on a cache line, so that no vector straddles two."""
+    buffer = np.empty(array.nbytes + _CACHE_LINE, np.uint8)
+    start = -buffer.ctypes.data % _CACHE_LINE
+    copy = buffer[start : start + array.nbytes].view(array.dtype)
+    copy[:] = array
+    return copy
 
 
 class Vector(types.Type):
@@ -125,6 +136,12 @@ def bits(_: Any, mask: Any) -> Any:
 def count_ones(_: Any, word: Any) -> Any:
     """`word.bit_count()`."""
     return word(word), lambda _, builder, __, args: builder.ctpop(*args)
+
+
+@_instruction
+def lowest_one(_: Any, word: Any) -> Any:
+    """The place of the lowest set bit."""
+    return word(word), lambda _, builder, __, args: builder.cttz(*args, cgutils.false_bit)
 
 
 def _define(operation: Any, on_integers: Any, on_floats: Any, result: Any = None) -> None:

@@ -1,8 +1,8 @@
 """Choosing a node's split, by Gini impurity or at random.
 
-A Gini split is a column and a cut: rows whose code is above the cut go right. A node's rows are grouped
-by class, so class counts need no histogram: a run of rows is compared with 256 (column, cut) pairs
-at once, in byte counters that stay in registers.
+A Gini split is a column and a cut: rows whose code is above the cut go right. A node's rows are
+grouped by class, so class counts need no histogram: a run of rows is compared with 256 (column,
+cut) pairs at once, in byte counters that stay in registers.
 """
 
 from typing import Any, NamedTuple
@@ -96,7 +96,7 @@ def random_split(X: Values, work: Scratch, start: int, stop: int) -> tuple[int, 
                 low + random_bits(work.random) * 2.0**-32 * (np.float64(high) - low)
             )
             return feature, (threshold if threshold < high else low)
-    return NO_SPLIT, np.float32(0)
+    return NO_SPLIT, np.float32(np.inf)  # the threshold of a leaf
 
 
 @helper
@@ -130,7 +130,7 @@ def _score_lanes(work: Scratch, start: int, n_classes: int, n_cuts: int) -> None
     """
     zero = splat(np.float32(0), LANES)
     size = splat(np.float32(work.class_ends[n_classes - 1] - start), LANES)
-    store(work.lane_scores, 0, zero)
+    best, best_cuts = zero, load(work.cuts, 0, LANES)
     for cut in range(n_cuts):
         n_right = left_squares = right_squares = zero
         begin, read = start, cut * LANES
@@ -148,10 +148,11 @@ def _score_lanes(work: Scratch, start: int, n_classes: int, n_cuts: int) -> None
         n_left = size - n_right
         # An empty side gives 0 / 0, which is never greater than anything.
         scores = (left_squares * n_right + right_squares * n_left) / (n_left * n_right)
-        best, best_cuts = load(work.lane_scores, 0, LANES), load(work.lane_cuts, 0, LANES)
         better = scores > best
-        store(work.lane_scores, 0, where(better, scores, best))
-        store(work.lane_cuts, 0, where(better, load(work.cuts, cut * LANES, LANES), best_cuts))
+        best = where(better, scores, best)
+        best_cuts = where(better, load(work.cuts, cut * LANES, LANES), best_cuts)
+    store(work.lane_scores, 0, best)
+    store(work.lane_cuts, 0, best_cuts)
 
 
 @helper

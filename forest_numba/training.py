@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forest_numba.binning import NO_TABLE, Table, bin_table, transpose
 from forest_numba.forest import Forest, join
 from forest_numba.growing import COMPLETELY_RANDOM, NO_ROW, grow_trees, make_bag
 from forest_numba.parallel import spans, thread_map
 from forest_numba.splitting import Values
+from forest_numba.tables import NO_TABLE, Table, bin_table, transpose
 from forest_numba.weighting import accuracy_weights, reserve_rows, simplex_weights, tree_accuracy
 
 _ROWS_A_TASK = 100_000  # summed over a task's trees

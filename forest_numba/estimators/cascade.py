@@ -6,9 +6,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from forest_numba.cascade import NO_EXIT, Cascade, augment, class_vectors
+from forest_numba.cascade import NO_EXIT, Cascade, augment
 from forest_numba.estimators.base import CV, ForestClassifier, at_least
-from forest_numba.estimators.folds import Fold, make_folds, unlearnable_rows, usable_folds
+from forest_numba.estimators.folds import Fold, halves, make_folds, unlearnable_rows, usable_folds
 from forest_numba.forest import Forest, as_float32, join
 from forest_numba.training import Recipe, Targets, Trainer, normalise
 
@@ -110,7 +110,9 @@ class CascadeForestClassifier(ForestClassifier):
             exits.append(exit_confidence(proba[rows], *active[:2]) if self.screening else NO_EXIT)
             stay = proba[rows].max(axis=1) < exits[-1]
             unlearnable = unlearnable_rows(folds, active)
-            vectors[unlearnable] = class_vectors(forests, inputs[unlearnable], self.n_jobs)
+            halved = _Layer(self, len(layers), layer.trainer, halves(unlearnable, active.labels))
+            halved.callback = None
+            vectors[unlearnable] = halved.cross_validate()[unlearnable]
             rows, folds = rows[stay], _restrict(folds, stay)
             if not targets.weights[rows].any():
                 break

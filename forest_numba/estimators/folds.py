@@ -67,3 +67,13 @@ def unlearnable_rows(folds: list[Fold], targets: Targets) -> np.ndarray:
         for train, test in folds
     ]
     return np.sort(np.concatenate(missing))
+
+
+def halves(rows: np.ndarray, labels: np.ndarray) -> list[Fold]:
+    """Two folds that hold out the earlier and the later half of each class among `rows`."""
+    is_later = np.zeros(len(rows), bool)
+    for label in np.unique(labels[rows]):
+        members = np.flatnonzero(labels[rows] == label)
+        is_later[members[len(members) // 2 :]] = True
+    everything = np.arange(len(labels))
+    return [(np.setdiff1d(everything, half), half) for half in (rows[~is_later], rows[is_later])]

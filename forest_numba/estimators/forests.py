@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from forest_numba.cascade import Cascade
+from forest_numba.cascade import class_vectors
 from forest_numba.estimators.base import ForestClassifier
 from forest_numba.forest import as_float32
 from forest_numba.training import Recipe, Trainer
@@ -46,8 +46,8 @@ class _WeightedForestClassifier(ForestClassifier):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The weighted mean of the trees' class shares: (rows, classes)."""
-        X = self._check_input(X)
-        return Cascade(((self.forest_,),), np.empty(0), X.shape[1]).predict_proba(X, self.n_jobs)
+        X = as_float32(self._check_input(X))
+        return class_vectors([self.forest_], X, self.n_jobs)[:, 0]
 
 
 class WeightedRandomForestClassifier(_WeightedForestClassifier):

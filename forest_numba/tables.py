@@ -1,4 +1,4 @@
-"""Features as one-byte codes, laid out so that one load fetches a row's candidates for a split."""
+"""The layouts that trees are grown on: binned rows for Gini splits, columns for random ones."""
 
 from typing import NamedTuple
 
