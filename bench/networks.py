@@ -34,6 +34,19 @@ class WDCNN(nn.Module):
         return nn.Dense(self.n_classes)(normalised(nn.Dense(100)(x.reshape(len(x), -1))))
 
 
+class LSTM(nn.Module):
+    """Reads (rows, samples) as 32 consecutive pieces."""
+
+    n_classes: int
+
+    @nn.compact
+    def __call__(self, x: jax.Array, training: bool) -> jax.Array:
+        states = nn.RNN(nn.OptimizedLSTMCell(64))(x.reshape(len(x), 32, -1))
+        return nn.Dense(self.n_classes)(
+            nn.BatchNorm(not training, momentum=0.9)(states.mean(axis=1))
+        )
+
+
 _OPTIMISER = optax.adam(1e-3)
 
 

@@ -42,9 +42,9 @@ def measure(out: Path, jobs: int, case: tuple[str, str, int, int]) -> float:
 def main(methods, tasks, seeds, processes, scheduler, out):
     cases = [
         (method, task, number, seed)
-        for method, task in product(methods, tasks)
-        for seed in range(seeds if method in ("wdbm", "relm") else 1)
-        for number in range(len(folds_of(task)))
+        for task, seed in product(tasks, range(seeds))
+        for number, method in product(range(len(folds_of(task))), methods)
+        if seed == 0 or method in ("wdbm", "relm")
     ]
     jobs = 1 if processes > 1 or scheduler else -1
     work = partial(measure, out.resolve(), jobs)

@@ -1,24 +1,30 @@
-"""What is scored: each method maps a fold and a seed to labels and (clips, labels) probabilities."""
+"""Each method maps a fold and a seed to labels and (clips, labels) probabilities."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from bench.accuracy import peers
 from bench.accuracy.tasks import Fold
-from bjax.diagnosis.fitting import fit_classifier, training_set
-from bjax.diagnosis.settings import choose_settings
+from bjax.diagnosis.fitting import TrainingSet, fit_classifier, training_set
+from bjax.diagnosis.settings import Settings, choose_settings
 from bjax.recordings.recording import Recording
 
 Answers = tuple[list[str], np.ndarray]
 
 
+@lru_cache(maxsize=1)
+def _views(train: tuple[Recording, ...], settings: Settings, seed: int, jobs: int) -> TrainingSet:
+    """Ablations of the learner share these."""
+    return training_set(train, settings, seed=seed, jobs=jobs)
+
+
 def ours(method: str, fold: Fold, seed: int, jobs: int, **changes: Any) -> Answers:
     settings = choose_settings(method, **changes)
-    data = training_set(fold.train, settings, seed=seed, jobs=jobs)
+    data = _views(tuple(fold.train), replace(settings, learner=None, line_guide=True), seed, jobs)
     classifier, _ = fit_classifier(data, settings, seed=seed, jobs=jobs)
     assessed = classifier.assess(fold.clips, jobs)
     return list(classifier.labels), np.array([clip.probabilities for clip in assessed])

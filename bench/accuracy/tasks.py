@@ -43,14 +43,14 @@ def _both_ways(whole: Sequence[Recording], first: str, second: str) -> list[Fold
     return [Fold(_under(whole, train), cut_clips(_under(whole, test))) for train, test in pairs]
 
 
-def _by_type(whole: Iterable[Recording]) -> list[Recording]:
+def by_type(whole: Iterable[Recording]) -> list[Recording]:
     """inner_007 becomes inner."""
     return [replace(r, label=r.label.rstrip("0123456789_")) for r in whole]
 
 
 def _unseen_size(whole: Sequence[Recording], size: str, healthy_condition: str) -> Fold:
     return _hold_out(
-        _by_type(whole),
+        by_type(whole),
         lambda r: (
             r.operating_condition == healthy_condition
             if r.label == "normal"
@@ -104,7 +104,7 @@ def few() -> list[Fold]:
 
 def machine() -> list[Fold]:
     cwru, hit, uestc = (
-        [r for r in _by_type(rig) if r.label in ("normal", "inner", "outer")]
+        [r for r in by_type(rig) if r.label in ("normal", "inner", "outer")]
         for rig in (cwru_at_12_khz(), recordings("hit"), recordings("uestc"))
     )
     return [Fold(cwru, cut_clips(hit)), Fold(hit, cut_clips(uestc))]

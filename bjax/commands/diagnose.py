@@ -27,9 +27,11 @@ def diagnose(
     MODEL is the model.bjax of a run, or its folder. INPUT is a recording, a folder or a manifest.
     The exit status is 1 if any recording could not be used.
     """
+    from bjax.commands.compilation import enable_compilation_cache
     from bjax.commands.delivery import deliver
     from bjax.diagnosis.model import load_model
 
+    enable_compilation_cache()
     model = load_model(model_path / "model.bjax" if model_path.is_dir() else model_path)
     results = model.diagnose_all(inputs, traces=bool(report), **options)
     deliver(results, as_json, csv, report, model.labels)

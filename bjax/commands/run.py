@@ -70,6 +70,7 @@ def _run(
     assignments: tuple[str, ...],
     **options: Any,
 ) -> None:
+    from bjax.commands.compilation import enable_compilation_cache
     from bjax.diagnosis.intake import training_recordings
     from bjax.diagnosis.settings import choose_settings
     from bjax.progress import showing_progress
@@ -78,6 +79,7 @@ def _run(
     from bjax.report import run_tables
     from bjax.storage.atomic import write_atomically
 
+    enable_compilation_cache()
     reading = {name: options.pop(name) for name in RECORDING_OPTIONS}
     changes |= dict(map(_assignment, assignments))
     choose_settings(method, options["preset"], **changes)
@@ -91,9 +93,8 @@ def _run(
     from bjax.report.pages import write_run_page
 
     if method == "relm":
-        from bjax.relm.device import describe_device, enable_compilation_cache
+        from bjax.relm.device import describe_device
 
-        enable_compilation_cache()
         click.echo(f"Device: {describe_device()}")
     shared = {"checkpoints": out, **options, **changes}
     metrics = {"method": method, "split": "none", "accuracy": None, "macro_f1": None}

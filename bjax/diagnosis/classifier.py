@@ -23,12 +23,12 @@ _WINDOWS_AT_ONCE = 1024
 class Assessment(NamedTuple):
     """Of one recording: `windows` is (windows, classes), and `probabilities` their calibrated pool.
 
-    `distance_db` is from the nearest training spectrum, for the median window.
+    `novelty` is that of the median window.
     """
 
     windows: np.ndarray
     probabilities: np.ndarray
-    distance_db: float
+    novelty: float
     is_noise: bool
     is_tone: bool
 
@@ -66,23 +66,23 @@ class Classifier:
         columns = (np.split(np.concatenate(column), edges) for column in zip(*parts, strict=True))
         return [self._pool(*column) for column in zip(*columns, strict=True)]
 
-    def _pool(self, windows: np.ndarray, distance: np.ndarray, plain: np.ndarray) -> Assessment:
+    def _pool(self, windows: np.ndarray, novelty: np.ndarray, plain: np.ndarray) -> Assessment:
         """Windows with nothing in them, as in a dropout, have no say while there are others."""
         telling = ~plain.any(axis=1) | plain.any(axis=1).all()
         return Assessment(
             windows,
             sharpen(windows[telling].mean(axis=0), self.exponent),
-            float(np.median(distance[telling])),
+            float(np.median(novelty[telling])),
             *(plain.mean(axis=0) > 0.5).tolist(),
         )
 
     def assess_table(
         self, table: Table, n_bins: np.ndarray, jobs: int
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each row's probabilities, distance in dB, and whether it is mere noise or a tone."""
+        """Each row's probabilities and novelty, and whether it is mere noise or a tone."""
         views = {name: table[name] for name in self.framing.views}
         probabilities = self.learner.predict_proba(views, jobs)
-        distance = self.familiarity.distance_db(table["outline"])
+        novelty = self.familiarity.novelty(table["outline"])
         if self.guide:
-            probabilities = self.guide.steer(probabilities, table["fault_lines"], distance)
-        return probabilities, distance, self.familiarity.noise_and_tone(table["outline"], n_bins)
+            probabilities = self.guide.steer(probabilities, table["fault_lines"], novelty)
+        return probabilities, novelty, self.familiarity.noise_and_tone(table["outline"], n_bins)

@@ -8,9 +8,10 @@ import numpy as np
 
 from bjax.views.signal_views import SPECTRUM_BINS
 
-# An RMS difference between spectra's floors. A machine keeps within about this of itself across
-# speeds and loads; another machine or mounting is rarely much nearer.
-FOREIGN_DB = 4.5
+# A machine's spectral floor keeps within about this RMS difference of itself across speeds and
+# loads; another machine or mounting is rarely much nearer. A floor with little relief is near any
+# other flat one, so its allowance shrinks with it.
+_ALLOWED_SHARE_OF_RELIEF, _ALLOWED_DB = 0.75, (1.5, 4.5)
 _DB = 10 / np.log(10)
 _MOST_REFERENCES = 1500
 # The standard deviations that white noise gives one bin's power and its logarithm.
@@ -47,14 +48,14 @@ class Familiarity:
         chosen = np.random.default_rng(0).permutation(len(outlines))[:_MOST_REFERENCES]
         return cls(_floors(outlines[chosen]), _character(outlines[:n_originals]).min(axis=0))
 
-    def distance_db(self, outlines: np.ndarray) -> np.ndarray:
-        """From each row to the nearest training spectrum."""
+    def novelty(self, outlines: np.ndarray) -> np.ndarray:
+        """Each row's distance from the nearest training spectrum; above 1 is another machine's."""
         floors = _floors(outlines)
         products = np.einsum("rb,nb->rn", floors, self.floors)
-        squares = ((self.floors**2).sum(axis=1) - 2 * products).min(axis=1) + (floors**2).sum(
-            axis=1
-        )
-        return _DB * np.sqrt(np.maximum(squares, 0) / floors.shape[1])
+        nearest = ((self.floors**2).sum(axis=1) - 2 * products).min(axis=1) / floors.shape[1]
+        relief = (floors**2).mean(axis=1)
+        allowed = np.clip(_ALLOWED_SHARE_OF_RELIEF * _DB * np.sqrt(relief), *_ALLOWED_DB)
+        return _DB * np.sqrt(np.maximum(nearest + relief, 0)) / allowed
 
     def noise_and_tone(self, outlines: np.ndarray, n_bins: np.ndarray) -> np.ndarray:
         """(rows, 2): whether each is mere white noise, or a pure tone, as no training window was.

@@ -20,7 +20,7 @@ _EXAMINED_A_CLASS = 5
 
 
 def fault_types(recordings: Sequence[Recording]) -> dict[str, list[str]]:
-    """From a label's words, or else from what most of its recordings show; empty if neither tells."""
+    """From a label's words, or else what most of its recordings show; empty if neither tells."""
     types = {}
     for label in sorted({str(r.label) for r in recordings}):
         members = [r for r in recordings if r.label == label]

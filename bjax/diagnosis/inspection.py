@@ -30,7 +30,7 @@ def inspect(signal: Signal, *, traces: bool = False, **options: Any) -> Result:
         evidence = replace(evidence, verdict="unknown", reason=DEAD)
     samples = recording.signal[evidence.channel]
     remarks = [f"a second fault shows too: {fault}" for fault in evidence.also]
-    if evidence.verdict == "unknown":
+    if evidence.verdict == "unknown" and evidence.reason != DEAD:
         remarks.append(evidence.reason)
     return Result(
         path=recording.path,

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
+from bjax.parallel import thread_count
 from bjax.relm.settings import RELMSettings
 from bjax.views.image import as_images
 from bjax.views.table import Table
@@ -28,7 +29,7 @@ class RELM:
     ensemble: Ensemble
 
     def predict_proba(self, table: Table, jobs: int) -> np.ndarray:
-        return self.ensemble.predict_proba(as_images(table))
+        return replace(self.ensemble, n_jobs=thread_count(jobs)).predict_proba(as_images(table))
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return self.ensemble.to_arrays()
@@ -67,6 +68,7 @@ def fit_learner(
         seed=seed,
         sample_weight=balancing_weights(labels),
         checkpoint=checkpoint,
+        n_jobs=thread_count(jobs),
     )
     return RELM(ensemble), np.asarray(ensemble.oof_proba), ensemble.summary
 

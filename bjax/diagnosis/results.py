@@ -55,7 +55,7 @@ class Diagnosis(Result):
     """`confidence` is the top probability, and `agreement` the share of windows that concur.
 
     `disagrees` is whether the fault lines contradict the model; `healthy` whether the verdict is
-    a label that stands for no fault.
+    a label that stands for no fault. Above a `novelty` of 1 the spectrum is another machine's.
     """
 
     confidence: float
@@ -64,7 +64,7 @@ class Diagnosis(Result):
     n_windows: int
     disagrees: bool
     healthy: bool
-    distance_db: float
+    novelty: float
     model: str
 
     @property

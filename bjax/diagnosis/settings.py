@@ -18,8 +18,8 @@ def _paper_views(window: int) -> ViewSettings:
 
 @dataclass(frozen=True)
 class Settings:
-    """`inner_folds` is the most folds that training validates on. `line_guide` lets fault lines
-    outweigh the learner on a window whose spectrum is unlike the training data."""
+    """`inner_folds` is the most folds that training validates on. `line_guide` gives fault lines
+    a say beside the learner."""
 
     method: str
     preset: str

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from bjax.diagnosis.classifier import Assessment, Classifier
-from bjax.diagnosis.familiarity import FOREIGN_DB
 from bjax.diagnosis.inspection import DEAD, inspect
 from bjax.diagnosis.intake import usable
 from bjax.diagnosis.results import Diagnosis
@@ -32,7 +31,9 @@ def diagnose(
     label, confidence = classifier.labels[best], float(assessed.probabilities[best])
     kinds = fault_types[label]
 
-    confirmed = evidence.names_a_fault and bool({evidence.verdict, *evidence.also} & set(kinds))
+    confirmed = evidence.names_a_fault and bool(
+        {evidence.verdict, *evidence.also} & _shown_by(kinds)
+    )
     doubt = _unusable(recording, classifier.framing) or _unlike_training(assessed, confirmed)
     if not doubt and confidence < _LEAST_CONFIDENCE:
         doubt = f"no class is likelier than not ({label} leads)"
@@ -44,9 +45,9 @@ def diagnose(
 
     warnings = [w for w in seen.warnings if w != evidence.reason]
     warnings += _cautions(recording, classifier.framing)
-    if doubt:
+    if doubt and doubt != DEAD:
         warnings.append(doubt)
-    elif assessed.distance_db > FOREIGN_DB:
+    if not doubt and assessed.novelty > 1:
         warnings.append("the spectrum is unlike the training data; this rests on the fault lines")
     if disagrees:
         warnings.append(f"model and physics disagree: the fault lines say {evidence.verdict}")
@@ -59,7 +60,7 @@ def diagnose(
         n_windows=len(assessed.windows),
         disagrees=disagrees,
         healthy=kinds == ["normal"] and not doubt,
-        distance_db=assessed.distance_db,
+        novelty=assessed.novelty,
         model=model,
     )
 
@@ -84,16 +85,18 @@ def _unlike_training(assessed: Assessment, confirmed: bool) -> str | None:
         return None
     if assessed.is_noise:
         return "white noise with no resonance: a stopped machine or a loose sensor"
-    if assessed.distance_db > FOREIGN_DB:
-        return f"the spectrum is {assessed.distance_db:.1f} dB from anything in the training data"
+    if assessed.novelty > 1:
+        return "the spectrum is unlike anything in the training data"
     return None
 
 
+def _shown_by(kinds: list[str]) -> set[str]:
+    """The lines that these faults give. A damaged rolling element also beats at the cage's rate."""
+    return {*kinds, "cage"} if "rolling_element" in kinds else set(kinds)
+
+
 def _is_untaught(fault: str, fault_types: dict[str, list[str]]) -> bool:
-    """Cage lines also come with a damaged rolling element, so that class accounts for them."""
-    taught = {kind for kinds in fault_types.values() for kind in kinds}
-    accounted = fault in taught or (fault == "cage" and "rolling_element" in taught)
-    return all(fault_types.values()) and not accounted
+    return all(kinds and fault not in _shown_by(kinds) for kinds in fault_types.values())
 
 
 def _cautions(recording: Recording, framing: Framing) -> list[str]:

@@ -24,6 +24,19 @@ class TrainingSet:
     subsets: list[np.ndarray]
 
 
+def pixel_statistics(images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each pixel's mean and scale, (H, W, C) float32. A constant pixel's scale is 1."""
+    mean = images.mean(0, dtype=np.float64).astype(np.float32)
+    spread = images.std(0).astype(np.float32)
+    return mean, np.where(spread > 1e-4 * np.abs(mean), spread, np.float32(1))
+
+
+def standardise(images: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    standard = np.subtract(images, mean, dtype=np.float32)
+    standard /= scale
+    return standard
+
+
 def draw_rows(
     rows: np.ndarray, weight: np.ndarray, count: int, rng: np.random.Generator
 ) -> np.ndarray:

@@ -1,15 +1,6 @@
-"""Where JAX runs, and where it keeps what it has compiled."""
+"""Where JAX runs."""
 
 import jax
-import platformdirs
-
-
-def enable_compilation_cache() -> None:
-    """Keep compiled programs in the user's cache folder, unless JAX was given another."""
-    if not jax.config.jax_compilation_cache_dir:
-        folder = platformdirs.user_cache_path("bjax") / "jax"
-        jax.config.update("jax_compilation_cache_dir", str(folder))
-    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.0)
 
 
 def describe_device() -> str:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from bjax import progress
-from bjax.relm.batches import TrainingSet
+from bjax.relm.batches import TrainingSet, pixel_statistics, standardise
 from bjax.relm.child import Frame, Shapes, Weights
 from bjax.relm.controller import OPTIMISERS
 from bjax.relm.device import describe_device
@@ -20,7 +20,7 @@ from bjax.relm.search import Examiner, best_trial, search
 from bjax.relm.settings import RELMSettings
 from bjax.relm.space import FIXED, N_LAYERS, Architecture, as_architecture
 from bjax.relm.stacker import stack, stacker_shapes, train_stackers
-from bjax.relm.trainer import Job, Trainer
+from bjax.relm.trainer import Job, make_trainer
 
 N_LEARNERS = len(OPTIMISERS)
 ROWS_PER_CHUNK = 4096
@@ -51,7 +51,7 @@ class Ensemble:
         population = Population(self.frame, plan, self.n_jobs)
         for first in range(0, len(images), ROWS_PER_CHUNK):
             rows = slice(first, first + ROWS_PER_CHUNK)
-            each = population.proba(children, _standardise(images[rows], self.mean, self.scale))
+            each = population.proba(children, standardise(images[rows], self.mean, self.scale))
             proba[:, rows] = each.reshape(N_LEARNERS, -1, *each.shape[1:]).mean(1)
         return proba
 
@@ -129,12 +129,6 @@ def _checked(
     return array
 
 
-def _standardise(images: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    standard = np.subtract(images, mean, dtype=np.float32)
-    standard /= scale
-    return standard
-
-
 def fit_ensemble(
     images: np.ndarray,
     labels: np.ndarray,
@@ -162,17 +156,12 @@ def fit_ensemble(
     )
     if not np.array_equal(np.sort(np.concatenate(validation)), np.arange(len(images))):
         raise ValueError("each row must be in exactly one fold's validation set")
-    mean = images.mean(0, dtype=np.float64).astype(np.float32)
-    spread = images.std(0).astype(np.float32)
-    scale = np.where(spread > 1e-4 * np.abs(mean), spread, np.float32(1))  # constant pixels
-    data = TrainingSet(_standardise(images, mean, scale), labels, n_classes, weight, training)
-
     trials: list[list[dict[str, Any]]] = [[] for _ in OPTIMISERS]
     searching = architectures is None and settings.search
+    mean, scale = pixel_statistics(images)
+    data = TrainingSet(standardise(images, mean, scale), labels, n_classes, weight, training)
     steps = len(folds) * settings.final_steps + searching * settings.trials * settings.search_steps
-    frame = Frame(images.shape[1:], n_classes, settings.poolings, settings.global_average)
-    plan = plan_for(frame, N_LEARNERS * steps * settings.batch_size)
-    trainer = Trainer(Population(frame, plan, n_jobs), data, settings, seed)
+    trainer = make_trainer(data, settings, N_LEARNERS * steps, seed, n_jobs)
     if searching:
         examiner = Examiner(trainer, validation, checkpoint)
         trials = search(examiner, len(folds), settings, seed)
@@ -186,6 +175,10 @@ def fit_ensemble(
     base = np.empty((N_LEARNERS, len(images), n_classes), np.float32)
     for fold, rows in enumerate(validation):
         base[:, rows] = trainer.population.proba(children[fold :: len(folds)], data.images[rows])
+        # A child that never met a class denies it, which the whole learner will not do.
+        unmet = rows[~np.isin(labels[rows], labels[training[fold]])]
+        each = trainer.population.proba(children, data.images[unmet])
+        base[:, unmet] = each.reshape(N_LEARNERS, len(folds), len(unmet), n_classes).mean(1)
 
     subsets = [np.arange(len(images)), *training]
     stacker, *held_out = train_stackers(base, labels, weight, subsets, settings.stacker_steps, seed)
@@ -214,7 +207,7 @@ def fit_ensemble(
     return Ensemble(
         mean,
         scale,
-        frame,
+        trainer.population.frame,
         chosen,
         learners,
         stacker,

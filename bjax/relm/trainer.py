@@ -12,8 +12,8 @@ import numpy as np
 import optax
 
 from bjax.relm.batches import STEPS_PER_CALL, Batches, TrainingSet
-from bjax.relm.child import NEVER, Weights, crop, initial_weights
-from bjax.relm.population import ALL, Plan, Population
+from bjax.relm.child import NEVER, Frame, Weights, crop, initial_weights
+from bjax.relm.population import ALL, Plan, Population, plan_for
 from bjax.relm.settings import RELMSettings
 from bjax.relm.space import Architecture
 
@@ -78,6 +78,15 @@ class Trainer:
         return [
             crop({name: padded[name][i] for name in each}, each) for i, each in enumerate(shapes)
         ]
+
+
+def make_trainer(
+    data: TrainingSet, settings: RELMSettings, steps: int, seed: int, n_jobs: int = -1
+) -> Trainer:
+    """A trainer that suits this machine, if all its children take about `steps` between them."""
+    frame = Frame(data.images.shape[1:], data.n_classes, settings.poolings, settings.global_average)
+    plan = plan_for(frame, steps * settings.batch_size)
+    return Trainer(Population(frame, plan, n_jobs), data, settings, seed)
 
 
 def _cost(job: Job) -> float:

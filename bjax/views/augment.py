@@ -31,6 +31,7 @@ COPIES = (
     Change(shortest=0.35, speed=0.02),
     Change(speed=0.02, snr_db=(10, 30)),
     Change(snr_db=(-7, 10)),
+    Change(snr_db=(-8, 2)),
     Change(speed=0.02, path_db=4),
     Change(shortest=0.4, speed=0.02, path_db=4, snr_db=(10, 30)),
     Change(speed=0.02, hum=True),
@@ -73,7 +74,7 @@ def _path_gain(shape: tuple[int, ...], spread_db: float, rng: np.random.Generato
 
 
 def _hum(spectra: Spectra, shaft: float | None, rng: np.random.Generator) -> np.ndarray:
-    """Noise in one band that pulses at a shaft harmonic or at any rate, as a drive or gear's does."""
+    """Noise in one band that pulses at a shaft harmonic or at any rate, as a gear's does."""
     rows, n_bins = spectra.values.shape
     order = np.where(
         rng.random((rows, 1)) < 0.4,

@@ -16,7 +16,7 @@ from bjax.views.settings import ViewSettings
 
 # Recorders' anti-alias filters differ above this share of the rate, and would give away labels.
 USABLE_BAND = 0.4
-# A window lasts a second, unless that is too few turns to resolve the fault lines or needlessly many.
+# A window lasts a second, unless that is too few turns to resolve fault lines, or needlessly many.
 FEWEST_TURNS, MOST_TURNS = 10, 64
 
 

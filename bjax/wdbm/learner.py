@@ -24,7 +24,7 @@ def curves(table: Table, view: str) -> np.ndarray:
 
 
 def cascade_input(table: Table, scanned: dict[str, np.ndarray]) -> np.ndarray:
-    """The class vectors beside the views. A scanned waveform is left out: its phase is arbitrary."""
+    """The class vectors beside the views. A scanned waveform, of arbitrary phase, is omitted."""
     views = [
         np.where(np.isnan(values), np.float32(NOT_KNOWN), values).reshape(len(values), -1)
         for view, values in table.items()

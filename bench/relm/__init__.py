@@ -1,0 +1,1 @@
+"""RELM beside PyTorch: `python cli.py bench relm --help`."""
