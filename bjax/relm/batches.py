@@ -67,6 +67,9 @@ class Batches:
         rng = np.random.default_rng([self._seed, subset, 2])
         for rows in self.rows(subset, steps):
             images = self._data.images[rows]
+            if self._settings.line_swaps:  # so that no child leans on one view alone
+                swapped = rng.random(images.shape[:3]) < self._settings.line_swaps
+                images[swapped] = np.roll(images, 1, axis=1)[swapped]
             if len(self._noise):
                 images += self._noise[rng.integers(NOISE_IMAGES, size=rows.shape)]
             yield images, self._data.labels[rows].astype(np.int32)

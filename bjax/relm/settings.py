@@ -31,6 +31,7 @@ class RELMSettings:
     weight_decay: float = 0.05
     label_smoothing: float = 0.05
     input_noise: float = 0.3  # in standard deviations of a pixel
+    line_swaps: float = 0.25  # chance that a line of a training image is another image's
 
     stacker_steps: int = 600
     stacker_share: float = 0.5  # of the answer; the rest is the base learners' mean
@@ -39,7 +40,7 @@ class RELMSettings:
         counts = ("trials", "children_per_update", "validation_rows", "batch_size")
         for name in (*counts, "search_steps", "final_steps", "stacker_steps"):
             self._require(name, getattr(self, name) >= 1, "1 or more")
-        for name in ("exploration", "discount", "label_smoothing", "stacker_share"):
+        for name in ("exploration", "discount", "label_smoothing", "line_swaps", "stacker_share"):
             self._require(name, 0 <= getattr(self, name) <= 1, "from 0 to 1")
         for name in ("weight_decay", "input_noise"):
             self._require(name, getattr(self, name) >= 0, "0 or more")
@@ -64,6 +65,7 @@ PRESETS = {
         search_steps=100,
         final_steps=800,
         input_noise=0.0,
+        line_swaps=0.0,
         stacker_share=1.0,
     ),
 }

@@ -24,7 +24,7 @@ def settings():
         final_steps=40,
         batch_size=16,
         poolings=2,
-        input_noise=0.3,
+        line_swaps=0.05,
         stacker_steps=100,
     )
 

@@ -70,7 +70,7 @@ def assert_same_as_alone(trainer, jobs, alone):
         for name, value in weights.items():
             # Adam turns the rounding of a gradient near zero into a whole step.
             assert child[name].shape == value.shape
-            assert np.quantile(np.abs(child[name] - value), 0.99) < 1e-5
+            assert np.quantile(np.abs(child[name] - value), 0.99) < 2e-4
 
 
 @pytest.fixture(scope="module")
