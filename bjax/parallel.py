@@ -64,7 +64,7 @@ def _connect(scheduler: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('--scheduler needs Dask; install it with pip install ".[dask]"') from None
+        raise InputError('--scheduler needs pip install ".[dask]" in the bjax checkout') from None
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS)
         client.wait_for_workers(1, timeout=_CONNECT_SECONDS)

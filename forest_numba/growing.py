@@ -1,6 +1,6 @@
 """Growing trees breadth first, each from its own seed."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -115,7 +115,7 @@ def _find_classes(labels: np.ndarray, work: Scratch, start: int, stop: int) -> t
 @helper
 def _partition(
     rows: np.ndarray, keys: np.ndarray, limit: float, start: int, stop: int, target: int
-) -> int:
+) -> Any:
     """Copy the rows to `target`, those with keys above `limit` last; return where these begin.
 
     They are written from the end, which reverses them but keeps each class together.

@@ -12,7 +12,8 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False
 
 # Numba's cache notices neither bounds checking nor a change to a callee in another file.
 _CALLEES = [Path(__file__).with_name(name) for name in ("jit.py", "simd.py", "splitting.py")]
-_VARIANT = zlib.crc32(b"".join(map(Path.read_bytes, _CALLEES)), bool(numba.config.BOUNDSCHECK))
+_CHECKED = bool(vars(numba.config)["BOUNDSCHECK"])
+_VARIANT = zlib.crc32(b"".join(map(Path.read_bytes, _CALLEES)), _CHECKED)
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -26,6 +27,5 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that only kernels call, to be inlined into them."""
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(
-        function
-    )
+    inlined = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(**_OPTIONS | inlined)(function)

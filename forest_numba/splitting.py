@@ -169,7 +169,7 @@ def _sample_cuts(table: Any, work: Scratch, start: int, size: int, first_column:
 
 
 @helper
-def _rank(score: np.float32, place: int) -> int:
+def _rank(score: np.float32, place: int) -> Any:
     """An integer that sorts as the score does and holds `place`, for an argmax with no branch."""
     return np.float32(score).view(np.int32) * LANES + place
 
@@ -195,7 +195,7 @@ def _best_cut(table: Any, work: Scratch, start: int, n_classes: int) -> int:
 @helper
 def gini_split(
     table: Any, work: Scratch, start: int, n_classes: int, max_features: int
-) -> tuple[int, int]:
+) -> tuple[Any, int]:
     """The best of `max_features` random columns at `CUTS` cuts each, then its best cut of all.
 
     More columns are tried while none has a split. Returns the feature and the cut, and leaves the

@@ -42,7 +42,7 @@ def _descend(nodes: np.ndarray, values: np.ndarray, at: np.ndarray, offsets: np.
                 right = values[np.uintp(offsets[walk] + node.feature)] > node.threshold
                 step = np.uint32((node.step if node.step > 0 else 0) + right)
                 at[walk] += step
-                moved |= step
+                moved |= int(step)
 
 
 @kernel

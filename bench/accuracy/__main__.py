@@ -1,35 +1,20 @@
 """Score methods on the tasks. Each fold's result is kept, so a stopped run resumes."""
 
-import time
-from functools import cache, partial
+from functools import partial
 from itertools import product
 from pathlib import Path
 
 import click
 import numpy as np
 
+from bench.accuracy.cases import folds_of, measure
 from bench.accuracy.methods import METHODS
-from bench.accuracy.tasks import MACRO_F1_TASKS, TASKS, Fold, score
-from bench.results import markdown_table, remembered, save_json
+from bench.accuracy.tasks import MACRO_F1_TASKS, TASKS
+from bench.results import markdown_table, save_json
 from bjax.commands.options import scheduler_option
 from bjax.parallel import map_anywhere
 
-
-@cache
-def folds_of(task: str) -> list[Fold]:
-    return TASKS[task]()
-
-
-def measure(out: Path, jobs: int, case: tuple[str, str, int, int]) -> float:
-    method, task, number, seed = case
-
-    def run() -> dict[str, float]:
-        fold, started = folds_of(task)[number], time.perf_counter()
-        value = score(task, fold, *METHODS[method](fold, seed, jobs))
-        click.echo(f"{method} {task} fold {number} seed {seed}: {value:.3f}", err=True)
-        return {"score": value, "seconds": time.perf_counter() - started}
-
-    return remembered(out / method / f"{task}-fold{number}-seed{seed}.json", run)["score"]
+ON_BEARINGS = ("wdbm", "envelope-forest")
 
 
 @click.command(help=__doc__)
@@ -45,6 +30,7 @@ def main(methods, tasks, seeds, processes, scheduler, out):
         for task, seed in product(tasks, range(seeds))
         for number, method in product(range(len(folds_of(task))), methods)
         if seed == 0 or method in ("wdbm", "relm")
+        if task in MACRO_F1_TASKS or method in ON_BEARINGS
     ]
     jobs = 1 if processes > 1 or scheduler else -1
     work = partial(measure, out.resolve(), jobs)
@@ -59,10 +45,10 @@ def main(methods, tasks, seeds, processes, scheduler, out):
     averaged = [task for task in tasks if task in MACRO_F1_TASKS]
     rows = [["clips a fold", *(" / ".join(_counts(task)) for task in tasks), ""]]
     for method, by_task in results.items():
-        by_seed = {t: 100 * np.mean(list(by_task[t].values()), axis=1) for t in tasks}
+        by_seed = {t: 100 * np.mean(list(by_task[t].values()), axis=1) for t in tasks if by_task[t]}
         means = np.mean([by_seed[t] for t in averaged] or [[np.nan]], axis=0)
         spread = f" ± {means.std(ddof=1):.1f}" if len(means) > 1 else ""
-        cells = [f"{by_seed[t].mean():.1f}" for t in tasks]
+        cells = [f"{by_seed[t].mean():.1f}" if t in by_seed else "" for t in tasks]
         rows.append([method, *cells, f"{means.mean():.1f}{spread}"])
     click.echo(markdown_table(["Method", *tasks, "Mean macro-F1"], rows))
 

@@ -97,7 +97,12 @@ def _run(
 
         click.echo(f"Device: {describe_device()}")
     shared = {"checkpoints": out, **options, **changes}
-    metrics = {"method": method, "split": "none", "accuracy": None, "macro_f1": None}
+    metrics: dict[str, Any] = {
+        "method": method,
+        "split": "none",
+        "accuracy": None,
+        "macro_f1": None,
+    }
     if split != "none":
         with showing_progress():
             metrics = evaluate(

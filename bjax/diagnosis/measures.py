@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy import fft
@@ -13,7 +14,7 @@ _CHUNK = 2**18
 VELOCITY_BAND = (10.0, 1000.0)  # Hz
 
 
-def overall_levels(samples: np.ndarray) -> dict[str, float | None]:
+def overall_levels(samples: np.ndarray) -> dict[str, Any]:
     """RMS and peak about the mean, crest factor, and kurtosis (3 for noise; None if constant)."""
     mean = samples.mean(dtype=np.float64)
     peak = float(max(samples.max() - mean, mean - samples.min()))

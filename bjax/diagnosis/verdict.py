@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from bjax.diagnosis.classifier import Assessment, Classifier
 from bjax.diagnosis.inspection import DEAD, inspect
 from bjax.diagnosis.intake import usable
@@ -51,9 +53,11 @@ def diagnose(
         warnings.append("the spectrum is unlike the training data; this rests on the fault lines")
     if disagrees:
         warnings.append(f"model and physics disagree: the fault lines say {evidence.verdict}")
-    own = {"verdict": "unknown" if doubt else label, "reason": doubt or "", "warnings": warnings}
+    judged = replace(
+        seen, verdict="unknown" if doubt else label, reason=doubt or "", warnings=warnings
+    )
     return Diagnosis(
-        **vars(seen) | own,
+        **vars(judged),
         confidence=confidence,
         probabilities=dict(zip(classifier.labels, assessed.probabilities.tolist(), strict=True)),
         agreement=float((assessed.windows.argmax(axis=1) == best).mean()),

@@ -22,7 +22,8 @@ class Answers(NamedTuple):
 def score_answers(folds: Sequence[Answers], labels: Sequence[str]) -> dict[str, Any]:
     """Scores over all folds' windows, and by class, recording, condition and fold."""
     number = {label: i for i, label in enumerate(labels)}
-    tested, answers, pooled, fold_of = [], [], [], []
+    tested: list[Recording] = []
+    answers, pooled, fold_of = [], [], []
     for k, fold in enumerate(folds):
         numbers = np.array([number[label] for label in fold.labels])
         tested += fold.test

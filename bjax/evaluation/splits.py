@@ -90,5 +90,5 @@ def _random_windows(recordings: Sequence[Recording], view: ViewSettings, seed: i
         for owner, start in zip(windows.owner, windows.start, strict=True)
     ]
     labels = [str(piece.label) for piece in pieces]
-    order = np.lexsort((np.random.default_rng(seed).random(len(pieces)), labels))
+    order = np.lexsort((np.random.default_rng(seed).random(len(pieces)), np.array(labels)))
     return Folds(pieces, np.argsort(order) % _MOST_FOLDS, dict.fromkeys(sorted(labels), "random"))

@@ -79,7 +79,7 @@ def _open(name: str) -> Any:
     except ModuleNotFoundError as error:
         raise InputError(
             f"{name}: no such file or folder; for a public data set by name, run: "
-            "pip install 'bjax[datasets]'"
+            'pip install ".[datasets]" in the bjax checkout'
         ) from error
     from platformdirs import user_cache_path
 

@@ -60,7 +60,7 @@ class Ensemble:
         return stack(self.stacker, self.base_proba(images), self.stacker_share)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        """All that prediction needs, as docs/relm.md describes it."""
+        """All that prediction needs, as docs/model-format.md describes it."""
         arrays = {
             "mean": self.mean,
             "scale": self.scale,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,10 +38,10 @@ class Chart:
             for low, high in (self.x_range, self.y_range)
         )
 
-    def x(self, values: np.ndarray | float) -> np.ndarray:
+    def x(self, values: np.ndarray | float) -> Any:
         return np.interp(values, self.x_range, (0, self.width)).round(1)
 
-    def y(self, values: np.ndarray | float) -> np.ndarray:
+    def y(self, values: np.ndarray | float) -> Any:
         return np.interp(values, self.y_range, (HEIGHT, 0)).round().astype(int)
 
     def draw(self, x: np.ndarray, y: np.ndarray, kind: str = "trace") -> Chart:

@@ -33,7 +33,7 @@ def rows_to(path: Path, labels: Sequence[str]) -> Iterator[Callable[[Result | Fa
         *(*_OF_SIGNAL, "kurtosis", "velocity_rms", "reason", "warnings", "error"),
     ]
     with write_atomically(path) as file:
-        text = codecs.getwriter("utf-8-sig")(file, errors="backslashreplace")
+        text = codecs.getwriter("utf-8-sig")(file, "backslashreplace")
         writer = csv.DictWriter(text, columns, extrasaction="ignore")
         writer.writeheader()
 

@@ -88,7 +88,8 @@ class CascadeForestClassifier(ForestClassifier):
         X = inputs = as_float32(X)
         folds = make_folds(self.cv, targets, groups, rng)
         rows, proba = np.arange(len(X)), np.empty((len(X), targets.n_classes))
-        layers, exits, scores, importances = [], [], [], []
+        layers: list[tuple[Forest, ...]] = []
+        exits, scores, importances = [], [], []
         while True:
             # Rows that have left keep their probabilities, and their weight in the score.
             active = Targets(targets.labels[rows], targets.weights[rows], targets.n_classes)
@@ -99,7 +100,7 @@ class CascadeForestClassifier(ForestClassifier):
             scores.append(np.average(right, weights=targets.weights))
             if len(layers) >= self.min_layers and scores[-1] <= scores[-2]:
                 break
-            self.oof_proba_ = proba.copy()
+            self.oof_proba_: np.ndarray = proba.copy()
             forests, gains = zip(*layer.finish(), strict=True)
             layers.append(forests)
             importances.append(np.mean(gains, axis=0)[: X.shape[1]])

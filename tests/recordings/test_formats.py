@@ -205,7 +205,7 @@ def test_bombs_are_refused_unopened(tmp_path, load):
 def test_a_missing_extra_names_its_install_command(tmp_path, load, samples, monkeypatch):
     write_tdms(tmp_path / "a.tdms", samples)
     monkeypatch.setitem(sys.modules, "nptdms", None)
-    with pytest.raises(InputError, match=r"pip install 'bjax\[formats\]'"):
+    with pytest.raises(InputError, match=r'pip install "\.\[formats\]"'):
         load(tmp_path / "a.tdms")
 
 

@@ -147,5 +147,5 @@ def test_sets_that_cannot_be_had(name, cause):
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "bearing_datasets", None)
-    with pytest.raises(InputError, match=r"bjax\[datasets\]"):
+    with pytest.raises(InputError, match=r"\.\[datasets\]"):
         load_recordings("cwru")

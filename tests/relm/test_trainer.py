@@ -21,7 +21,7 @@ on_cpu = pytest.mark.skipif(jax.default_backend() != "cpu", reason="a GPU rounds
 
 
 def plain_logits(w, x, poolings):
-    """The child of docs/relm.md, in Flax's own layers."""
+    """The child in Flax's own layers."""
     for i in range(4):
         size, _, _, filters = w[f"kernel{i}"].shape
         x = jnp.pad(x, ((0, 0), (0, x.shape[1] % 2), (0, x.shape[2] % 2), (0, 0)))

@@ -24,7 +24,7 @@ def reading(path: str) -> Iterator[None]:
         raise
     except ModuleNotFoundError as error:
         raise InputError(
-            f"this format needs the package {error.name}; run: pip install 'bjax[formats]'"
+            f'this format needs {error.name}; run pip install ".[formats]" in the bjax checkout'
         ) from error
     except PermissionError as error:
         raise InputError("no permission to read it") from error

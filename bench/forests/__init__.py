@@ -1,0 +1,1 @@
+"""forest_numba beside scikit-learn, oneDAL and Deep-Forest."""

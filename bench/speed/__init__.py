@@ -1,0 +1,1 @@
+"""Each command and public function, cold and warm, on small and large inputs."""

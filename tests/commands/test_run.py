@@ -1,0 +1,59 @@
+import json
+
+import pytest
+
+
+@pytest.mark.parametrize("method", ["wdbm", "relm"])
+def test_a_run_evaluates_and_leaves_a_model(bjax_command, survey, quick, tmp_path, method):
+    printed = bjax_command(f"run-{method}", survey, "--out", tmp_path, *quick[method]).output
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "model.bjax",
+        "metrics.json",
+        "report.html",
+    }
+    metrics = json.loads((tmp_path / "metrics.json").read_text())
+    assert metrics["split"] == "bearing"
+    assert 0.8 < metrics["macro_f1"] <= 1
+    assert "Confusion matrix" in printed
+    assert ("Device: " in printed) == (method == "relm")
+    answers = json.loads(bjax_command("diagnose", tmp_path, survey, "--json").stdout)
+    assert [a["verdict"] for a in answers] == 4 * ["normal"] + 4 * ["inner"] + 4 * ["outer"]
+    assert {a["model"] for a in answers} == {metrics["model"]}
+
+
+def test_simulated_data_and_a_leaky_split_are_labelled_so(bjax_command, quick, tmp_path):
+    options = ["--split", "random", "--folds", 1, "--set", "augment=false", *quick["wdbm"]]
+    printed = bjax_command("run-wdbm", "--out", tmp_path, *options).output
+    for text in (printed, (tmp_path / "report.html").read_text()):
+        assert "SIMULATED" in text
+        assert "LEAKY" in text
+
+
+def test_an_earlier_run_is_not_overwritten_unasked(bjax_command, survey, quick, tmp_path):
+    (tmp_path / "model.bjax").write_text("precious")
+    command = ["run-wdbm", survey, "--out", tmp_path, "--split", "none", *quick["wdbm"]]
+    assert "--force" in bjax_command(*command, status=1).stderr
+    assert (tmp_path / "model.bjax").read_text() == "precious"
+    bjax_command(*command, "--force")
+    assert (tmp_path / "model.bjax").read_bytes().startswith(b"PK")
+
+
+def test_an_unwritable_folder_is_found_before_the_data_is_read(bjax_command, survey):
+    result = bjax_command("run-wdbm", "missing.csv", "--out", survey / "below", status=1)
+    assert str(survey) in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [("tres=3", "no setting 'tres'"), ("trees=many", "takes int"), ("overlap=1", "overlap is 1")],
+)
+def test_a_bad_setting_gets_one_line(bjax_command, tmp_path, setting, cause):
+    line = bjax_command("run-wdbm", "--out", tmp_path, "--set", setting, status=1).stderr
+    assert cause in line
+    assert line.count("\n") == 1
+
+
+def test_the_papers_figure_on_cwru_with_no_sample_shared(bjax_command, real_data, tmp_path):
+    manifest = real_data / "cwru/manifest.csv"
+    bjax_command("run-wdbm", manifest, "--split", "time", "--folds", 1, "--out", tmp_path)
+    assert json.loads((tmp_path / "metrics.json").read_text())["accuracy"] >= 0.9935

@@ -1,0 +1,113 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.signal import resample_poly
+
+import bjax
+from bjax import simulate
+from bjax.diagnosis.fitting import training_set
+from bjax.diagnosis.settings import choose_settings
+from bjax.evaluation.folds import excerpt
+
+BEARINGS = {"normal": 0, "inner": 2, "outer": 4}  # one of each class that training has
+NEW = simulate("outer", bearing=4, speed_rpm=1430, seed=9)
+TIME = np.arange(24_000) / 12_000
+
+
+@pytest.mark.parametrize("fault", BEARINGS)
+@pytest.mark.parametrize("fixture", ["model", "relm_model"])
+def test_a_second_at_a_speed_that_training_lacks(request, fixture, fault):
+    clip = simulate(fault, bearing=BEARINGS[fault], speed_rpm=600, seconds=1, seed=9)
+    result = request.getfixturevalue(fixture).diagnose(clip)
+    assert (result.verdict, result.disagrees) == (fault, False)
+    assert sum(result.probabilities.values()) == pytest.approx(1)
+
+
+def test_the_unit_and_the_rate_of_a_recording_do_not_matter(model):
+    other = replace(NEW, signal=resample_poly(NEW.signal, 4, 1, axis=1) * 9810 + 50, fs=48_000.0)
+    expected = model.diagnose(NEW).probabilities
+    assert model.diagnose(other).probabilities == pytest.approx(expected, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("samples", "fs", "reason"),
+    [
+        (np.random.default_rng(0).standard_normal(24_000), 12_000, "white noise"),
+        (np.sin(2 * np.pi * 1234.5 * TIME), 12_000, "pure tone"),
+        (np.full(24_000, 0.3), 12_000, "dead"),
+        (NEW.signal[0, ::12], 1000, "far too low"),
+        (NEW.signal[0, :1000], 12_000, "too short"),
+    ],
+)
+def test_what_is_unlike_training_is_unknown_with_the_reason(model, samples, fs, reason):
+    result = model.diagnose(samples, fs=fs, rpm=1430, bearing="6205")
+    assert result.verdict == "unknown"
+    assert reason in result.reason
+    assert sum(result.probabilities.values()) == pytest.approx(1)
+
+
+def test_a_slightly_narrower_band_gets_a_warning(model):
+    result = model.diagnose(replace(NEW, signal=resample_poly(NEW.signal, 5, 6, axis=1), fs=1e4))
+    assert result.verdict == "outer"
+    assert any("narrower band" in warning for warning in result.warnings)
+
+
+def test_a_fault_that_training_lacks_is_unknown(model):
+    result = model.diagnose(simulate("rolling_element", severity=1.5))
+    assert (result.verdict, result.evidence.verdict) == ("unknown", "rolling_element")
+
+
+def test_a_model_taught_wrong_labels_is_flagged_by_the_physics(training, small):
+    swap = {"inner": "outer", "outer": "inner", "normal": "normal"}
+    misled = bjax.train([replace(r, label=swap[r.label]) for r in training], **small["wdbm"])
+    result = misled.diagnose(NEW)
+    assert (result.verdict, result.disagrees) == ("inner", True)
+
+
+@pytest.mark.parametrize(("method", "fixture"), [("wdbm", "model"), ("relm", "relm_model")])
+def test_the_seed_fixes_the_model_whatever_the_jobs(request, training, small, method, fixture):
+    identity = request.getfixturevalue(fixture).identity
+    assert bjax.train(training, method, jobs=1, **small[method]).identity == identity
+    if method == "wdbm":
+        assert bjax.train(training, seed=1, **small[method]).identity != identity
+
+
+def test_two_seconds_a_class_with_no_speed_and_two_channels(small):
+    def record(fault, seed):
+        sensors = [simulate(seconds=2, seed=seed + 50), simulate(fault, seconds=2, seed=seed)]
+        return bjax.Recording(np.vstack([r.signal for r in sensors]), 12_000.0, label=fault)
+
+    trained = bjax.train([record("normal", 0), record("outer", 1)], **small["wdbm"])
+    assert [trained.diagnose(record(f, 2)).verdict for f in trained.labels] == ["normal", "outer"]
+    with pytest.raises(bjax.InputError, match="the model reads 2"):
+        trained.diagnose(NEW)
+
+
+def test_copies_are_held_out_with_their_window(training):
+    data = training_set(training, choose_settings("wdbm", fewest_windows=1), seed=0, jobs=1)
+    assert len(data.classes) > data.n_windows
+    for train, held in data.folds:
+        assert not set(train % data.n_windows) & set(held % data.n_windows)
+
+
+def test_a_signal_given_twice_is_used_once(training, small):
+    twin = replace(excerpt(training[0], 0, 12_000), path="copy", bearing_id="other")
+    [note] = bjax.train([*training, twin], **small["wdbm"]).provenance.training["notes"]
+    assert note.startswith("copy is the same signal")
+
+
+def test_one_class_is_refused(training):
+    with pytest.raises(bjax.InputError, match="use `inspect`"):
+        bjax.train([r for r in training if r.label == "normal"])
+
+
+@pytest.mark.parametrize(
+    ("method", "window", "shorter"),
+    [("wdbm", 2048, {"trees": 8}), ("relm", 1024, {"search": False, "final_steps": 2})],
+)
+def test_the_papers_presets_read_the_waveform(training, small, method, window, shorter):
+    trained = bjax.train(training, method, preset="paper", **small[method] | shorter)
+    framing = trained.classifier.framing
+    assert (framing.views, framing.window) == (("waveform",), window)
+    assert trained.diagnose(NEW).n_windows == -(-NEW.n_samples // window)
