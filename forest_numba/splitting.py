@@ -19,6 +19,7 @@ CUTS = CODES // LANES  # cuts tried in each of them
 NO_SPLIT = -1
 _BYTE_MAX = 255
 _DRAWS = 8
+_ROUNDS = 3  # of cuts in a wide table, where one can miss the few columns that tell
 
 
 class Values(NamedTuple):
@@ -123,14 +124,16 @@ def _count_above(
 
 
 @helper
-def _score_lanes(work: Scratch, start: int, n_classes: int, n_cuts: int) -> None:
+def _score_lanes(work: Scratch, start: int, n_classes: int, n_cuts: int, again: bool) -> None:
     """Find each lane's best cut by sum(left_k^2) / n_left + sum(right_k^2) / n_right.
 
     That is the decrease in Gini impurity, up to a constant. A lane with no real split scores 0.
+    `again` keeps a lane's earlier cut unless one of these is better.
     """
     zero = splat(np.float32(0), LANES)
     size = splat(np.float32(work.class_ends[n_classes - 1] - start), LANES)
-    best, best_cuts = zero, load(work.cuts, 0, LANES)
+    best = load(work.lane_scores, 0, LANES) if again else zero
+    best_cuts = load(work.lane_cuts, 0, LANES)
     for cut in range(n_cuts):
         n_right = left_squares = right_squares = zero
         begin, read = start, cut * LANES
@@ -184,7 +187,7 @@ def _best_cut(table: Any, work: Scratch, start: int, n_classes: int) -> int:
     for index in range(CODES):
         work.cuts[index] = low + index
     _count_above(table, work, start, n_classes, 0, True)
-    _score_lanes(work, start, n_classes, (high - low + LANES - 1) // LANES)
+    _score_lanes(work, start, n_classes, (high - low + LANES - 1) // LANES, False)
     best = 0
     for lane in range(LANES):
         key = _rank(work.lane_scores[lane], lane)
@@ -196,18 +199,20 @@ def _best_cut(table: Any, work: Scratch, start: int, n_classes: int) -> int:
 def gini_split(
     table: Any, work: Scratch, start: int, n_classes: int, max_features: int
 ) -> tuple[Any, int]:
-    """The best of `max_features` random columns at `CUTS` cuts each, then its best cut of all.
+    """The best of `max_features` random columns at a few cuts each, then its best cut of all.
 
     More columns are tried while none has a split. Returns the feature and the cut, and leaves the
     column's codes in `work.codes`.
     """
     n_columns, stop = len(table.edges), work.class_ends[n_classes - 1]
     best, column, cut, tried = 0, NO_SPLIT, 0, 0
+    rounds = _ROUNDS if stop - start > CUTS and n_columns > LANES else 1
     while tried < (n_columns if column == NO_SPLIT else max_features):
         first = random_below(work.random, n_columns) if n_columns > LANES else 0
-        n_cuts = _sample_cuts(table, work, start, stop - start, first)
-        _count_above(table, work, start, n_classes, first, False)
-        _score_lanes(work, start, n_classes, n_cuts)
+        for attempt in range(rounds):
+            n_cuts = _sample_cuts(table, work, start, stop - start, first)
+            _count_above(table, work, start, n_classes, first, False)
+            _score_lanes(work, start, n_classes, n_cuts, attempt > 0)
         order, top = table.orders[random_below(work.random, len(table.orders))], 0
         for place in range(len(order)):
             key = _rank(work.lane_scores[order[place]], place)

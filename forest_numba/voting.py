@@ -11,6 +11,7 @@ ROWS = 128  # that are swept through a tree together
 CLASSES = 16  # that are added together
 TOP_NODES = 256  # that a byte can number
 _WALKS = 24  # that take a step together
+_NODES_A_WALK, _NODES_A_CACHE_LINE = 32, 5
 _COPIED = 8  # rows, into columns, at a time
 
 
@@ -84,6 +85,17 @@ def _add_leaves(
                 sums[row * width + label] += weight * shares[mixed * width + label]
 
 
+@helper
+def _fetch(forest: Ballot, tree: int, n_rows: int, scratch: np.ndarray) -> None:
+    """Read a tree in order if the rows will touch most of it: that is faster than by chance."""
+    nodes = forest.nodes[forest.roots[tree] : forest.roots[tree + 1]]
+    if len(nodes) < _NODES_A_WALK * n_rows:
+        total = 0
+        for line in range(len(nodes) // _NODES_A_CACHE_LINE):
+            total += nodes[line * _NODES_A_CACHE_LINE].step
+        scratch[0] = total  # or the loop would be optimised away
+
+
 @kernel
 def add_by_walking(
     forest: Ballot,
@@ -97,6 +109,7 @@ def add_by_walking(
     n_trees, together = len(forest.weights), len(offsets) // n_rows
     for first in range(0, n_trees, together):
         count = together if first + together < n_trees else n_trees - first
+        _fetch(forest, first, n_rows, at)
         for tree in range(count):
             for row in range(n_rows):
                 at[np.uintp(tree * n_rows + row)] = forest.roots[first + tree]

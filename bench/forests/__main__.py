@@ -53,7 +53,7 @@ def rows_of(title, results):
         yield [title, name, *times, f"{100 * result['accuracy']:.1f}", f"{result['memory']:.0f}"]
 
 
-def forests():
+def peers():
     for make in (tables.spectra, tables.raw, tables.digits):
         for kind in KINDS:
             run = partial(compare, kind=kind, table=stored(make))
@@ -124,7 +124,7 @@ def start_up():
 
 PARTS = {
     part.__name__.replace("_", "-"): part
-    for part in (forests, sizes, cascade, screening, scan, full_size, start_up)
+    for part in (peers, sizes, cascade, screening, scan, full_size, start_up)
 }
 
 

@@ -41,14 +41,14 @@ def onedal(kind: str, threads: int, seed: int, **settings: Any) -> Any:
 
 
 def deep_forest(kind: str, threads: int, seed: int, layers: int) -> Any:
-    """`n_estimators` counts the forests of each kind. With this `delta` every layer is kept."""
+    """`n_estimators` counts the forests of each kind. With this `delta` a tied layer is kept."""
     from deepforest import CascadeForestClassifier
 
     return CascadeForestClassifier(
         n_estimators=2,
         n_trees=TREES,
         max_layers=layers,
-        delta=-1,
+        delta=0,
         n_jobs=threads,
         random_state=seed,
         verbose=0,

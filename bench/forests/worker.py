@@ -55,13 +55,15 @@ def compare(learner: str, kind: str, table: str, threads: int, **settings: Any) 
         fits.append(time.perf_counter() - start)
         if len(fits) == 1:
             memory = megabytes("VmHWM") - before
-        if kind != "scan":
+        if kind == "scan":
+            accuracies.append(_scan_accuracy(model, X, y, X_test, y_test))
+        else:
             accuracies.append(np.mean(model.predict(X_test) == y_test))
     return {
         "fit": min(fits),
         "batch": seconds(partial(getattr(model, use), X_test)),
         "one row": seconds(partial(getattr(model, use), X_test[:1])),
-        "accuracy": float(np.mean(accuracies or [_scan_accuracy(model, X, y, X_test, y_test)])),
+        "accuracy": float(np.mean(accuracies)),
         "memory": memory,
     }
 

@@ -30,7 +30,7 @@ def bench(words: tuple[str, ...]) -> None:
         raise InputError(
             f"There is no benchmark {words[0]!r}; choose from {', '.join(BENCHMARKS)}."
         )
-    for name in names or BENCHMARKS:
+    for name in dict.fromkeys(names) or BENCHMARKS:
         command = [sys.executable, "-m", f"bench.{name}", *words[len(names) :]]
         if status := subprocess.run(command, cwd=checkout).returncode:
             sys.exit(status)
