@@ -32,26 +32,43 @@ def _apply(work: Callable[[T], R], item: T) -> R:
     return work(item)
 
 
+_work_of_this_process: list[Any] = []
+
+
+def _receive(work: Any) -> None:
+    _work_of_this_process[:] = [work]
+
+
+def _apply_received(item: Any) -> Any:
+    return _work_of_this_process[0](item)
+
+
 def map_anywhere(
     work: Callable[[T], R],
     items: Iterable[T],
     *,
     jobs: int = 1,
-    prefer: str = "threads",
+    processes: bool = False,
     scheduler: str | None = None,
 ) -> Iterator[R]:
-    """Yield results in order, from `jobs` local workers or from the Dask scheduler at an address.
+    """Yield results in order, from `jobs` threads or processes, or from a Dask scheduler.
 
-    `work`, with all that it holds, goes to each of the cluster's workers once.
+    `work`, with all that it holds, goes to each worker once.
     """
     if scheduler is None and thread_count(jobs) == 1:
         yield from map(work, items)
         return
     from joblib import Parallel, delayed, parallel_config
 
+    if processes and scheduler is None:
+        pool = Parallel(
+            thread_count(jobs), return_as="generator", initializer=_receive, initargs=(work,)
+        )
+        yield from pool(map(delayed(_apply_received), items))
+        return
     calls = (delayed(_apply)(work, item) for item in items)
     if scheduler is None:
-        yield from Parallel(thread_count(jobs), prefer=prefer, return_as="generator")(calls)
+        yield from Parallel(thread_count(jobs), prefer="threads", return_as="generator")(calls)
         return
     with (
         _connect(scheduler) as client,

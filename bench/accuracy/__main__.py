@@ -34,9 +34,7 @@ def main(methods, tasks, seeds, processes, scheduler, out):
     ]
     jobs = 1 if processes > 1 or scheduler else -1
     work = partial(measure, out.resolve(), jobs)
-    scores = list(
-        map_anywhere(work, cases, jobs=processes, prefer="processes", scheduler=scheduler)
-    )
+    scores = list(map_anywhere(work, cases, jobs=processes, processes=True, scheduler=scheduler))
     results = {method: {task: {} for task in tasks} for method in methods}
     for (method, task, _, seed), value in zip(cases, scores, strict=True):
         results[method][task].setdefault(seed, []).append(value)

@@ -99,6 +99,7 @@ def scale(folder):
     fleets = {files: inputs.fleet(folder, files, 1) for files in (1000, 10_000)}
     for files, fleet in fleets.items():
         yield command(f"diagnose {files} files of 1 s", *diagnose, fleet)
+    yield command("diagnose 1000 files of 10 s", *diagnose, inputs.fleet(folder, 1000, 10))
     page = ["--report", folder / "page.html"]
     yield command("diagnose 1000 files of 1 s, with a report", *diagnose, fleets[1000], *page)
 

@@ -10,12 +10,13 @@ from typing import Any, Generic, TypeVar
 from bjax.diagnosis.intake import PathLike
 from bjax.diagnosis.results import Result
 from bjax.errors import InputError
-from bjax.parallel import map_anywhere
+from bjax.parallel import map_anywhere, thread_count
 from bjax.progress import task
 from bjax.recordings.quality import fingerprint, is_dead
 from bjax.recordings.sources import Source, find_sources
 
 R = TypeVar("R", bound=Result)
+_RECORDINGS_A_PROCESS = 128  # that repay its start
 
 
 @dataclass(frozen=True)
@@ -54,14 +55,19 @@ def each_recording(
     options: dict[str, Any],
     jobs: int,
     scheduler: str | None,
+    uses_jax: bool = False,
 ) -> Iterator[R | Failure]:
     """`work(recording, jobs=...)` for each recording. The cores share a lone recording."""
     sources = find_sources(inputs, **options)
     within, across = (jobs, 1) if len(sources) == 1 else (1, jobs)
-    job = _Job(work, channel, within, os.getcwd() if scheduler else "")
+    # Short recordings are many small steps, which threads can hardly overlap. JAX needs one
+    # process: it has threads of its own, and claims the GPU.
+    workers = 0 if uses_jax else min(thread_count(jobs), len(sources) // _RECORDINGS_A_PROCESS)
+    pool: dict[str, Any] = {"jobs": workers, "processes": True} if workers > 1 else {"jobs": across}
+    job = _Job(work, channel, within, os.getcwd() if scheduler or workers > 1 else "")
     first_seen: dict[str | None, str] = {}
     with task("Recordings", total=len(sources)) as advance:
-        for result, key in map_anywhere(job, sources, jobs=across, scheduler=scheduler):
+        for result, key in map_anywhere(job, sources, scheduler=scheduler, **pool):
             if key in first_seen and not isinstance(result, Failure):
                 result.warnings.append(f"the same signal as {first_seen[key]}")
             elif key:

@@ -70,7 +70,9 @@ class Model:
     ) -> Iterator[Diagnosis | Failure]:
         """A result for each recording in these files, folders and manifests, in order."""
         work = partial(self.diagnose, traces=traces)
-        return each_recording(work, inputs, self.channel, options, jobs, scheduler)
+        return each_recording(
+            work, inputs, self.channel, options, jobs, scheduler, self.method == "relm"
+        )
 
     def save(self, path: PathLike) -> None:
         meta, arrays = model_file.pack(self.classifier)

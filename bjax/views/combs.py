@@ -42,7 +42,7 @@ def candidates_near(fundamental: float) -> np.ndarray:
 
 
 def nearest_points(positions: np.ndarray, n_points: int) -> np.ndarray:
-    return np.clip(np.rint(positions), 0, n_points - 1).astype(np.intp)
+    return np.minimum(np.maximum(np.rint(positions), 0), n_points - 1).astype(np.intp)
 
 
 def comb_scores(levels: np.ndarray, candidates: np.ndarray) -> np.ndarray:
@@ -53,5 +53,7 @@ def comb_scores(levels: np.ndarray, candidates: np.ndarray) -> np.ndarray:
     scores = np.zeros((len(candidates), *levels.shape[1:]), levels.dtype)
     for harmonic, weight in zip(HARMONICS, HARMONIC_WEIGHTS, strict=True):
         inside = candidates[harmonic * candidates < len(levels)]
-        scores[: len(inside)] += weight * levels[nearest_points(harmonic * inside, len(levels))]
+        scores[: len(inside)] += weight * levels.take(
+            nearest_points(harmonic * inside, len(levels)), axis=0
+        )
     return scores

@@ -54,10 +54,10 @@ def read_lines(source: Iterable[str]) -> Contents:
 
 
 def _tidy(lines: Iterable[str]) -> list[str]:
-    return [
-        line if line.isascii() else line.lstrip("\ufeff").replace("\N{MINUS SIGN}", "-")
-        for line in lines
-    ]
+    block = list(lines)
+    if all(map(str.isascii, block)):
+        return block
+    return [line.lstrip("\ufeff").replace("\N{MINUS SIGN}", "-") for line in block]
 
 
 def _stand_rows_upright(lines: list[str]) -> list[str]:
