@@ -17,13 +17,15 @@ from bench.papers.protocol import Study
     type=click.Choice(["wdbm", "relm"]),
     default=["wdbm", "relm"],
 )
-@click.option("--seeds", type=int, help="[default: WDBM 3, RELM 2; 10 with --full]")
-@click.option("--full", is_flag=True, help="The papers' numbers of windows, and ten repeats.")
+@click.option("--seeds", type=int, help="[default: 2; 10 with --full]")
+@click.option(
+    "--full", is_flag=True, help="The papers' numbers of windows, full training, ten repeats."
+)
 @click.option("--out", type=Path, default="runs/bench/papers")
 def main(papers, seeds, full, out):
     matplotlib.use("Agg")
     for paper in papers:
-        repeats = seeds or (10 if full else {"wdbm": 3, "relm": 2}[paper])
+        repeats = seeds or (10 if full else 2)
         study = Study(out / ("full" if full else "default"), repeats, full)
         tables = "\n".join(import_module(f"bench.papers.{paper}").experiments(study))
         (study.out / f"{paper}.md").write_text(tables, encoding="utf-8")

@@ -90,13 +90,14 @@ def _rivals(fold: Fold, study: Study, seed: int) -> dict:
     answers = {
         "BP": dense.fit(x, y).predict_proba(test),
         "SVM": np.eye(y.max() + 1)[SVC().fit(x[some], y[some]).predict(test)],
-        **{name: network(name, fold, 3000 if study.full else 1000, seed) for name in RIVALS[2:]},
+        **{name: network(name, fold, 3000 if study.full else 600, seed) for name in RIVALS[2:]},
     }
     return {name: fold.score(probabilities) for name, probabilities in answers.items()}
 
 
 def measure(study: Study, data, split: str, seed: int) -> dict:
-    settings = choose_settings("relm", "paper")
+    shorter = {} if study.full else {"search_steps": 50, "final_steps": 400}
+    settings = choose_settings("relm", "paper", **shorter)
     fold = make_fold(data, settings, split, seed)
     at_random = replace(settings.learner, exploration=1.0, final_steps=1, stacker_steps=1)
     random_search = _fit(fold, at_random, seed)[0].summary["learners"]

@@ -13,7 +13,9 @@ from bjax.wdbm import settings as wdbm
 
 
 def _paper_views(window: int) -> ViewSettings:
-    return ViewSettings(("waveform",), window, fewest_windows=200, highest_rate=None, augment=False)
+    return ViewSettings(
+        ("waveform",), window, fewest_windows=1000, highest_rate=None, augment=False
+    )
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,15 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
+from forest_numba.alignment import align
 from forest_numba.estimators.base import CV, ForestEstimator, at_least
 from forest_numba.estimators.folds import make_folds, unlearnable_rows, usable_folds
 from forest_numba.forest import as_float32
 from forest_numba.parallel import spans
 from forest_numba.scanning import Scan, as_channels
 from forest_numba.training import Recipe, Targets, Trainer
+
+_ALIGNED_ON_ROWS = 400
 
 
 class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ForestEstimator):
@@ -72,7 +75,10 @@ class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, For
         folds = make_folds(self.cv, targets, groups, rng)
         out = np.empty((len(X), self.scan_.n_outputs), np.float32)
         for train, test in usable_folds(folds, targets):
-            out[test] = self._fit_scan(X, targets, train, rng).transform(X, self.n_jobs, test)
+            scan = self._fit_scan(X, targets, train, rng)
+            shared = np.sort(rng.permutation(train)[:_ALIGNED_ON_ROWS])
+            own, final = (each.transform(X, self.n_jobs, shared) for each in (scan, self.scan_))
+            out[test] = align(scan, scan.transform(X, self.n_jobs, test), own, final)
         unlearnable = unlearnable_rows(folds, targets)
         out[unlearnable] = self.scan_.transform(X, self.n_jobs, unlearnable)
         return out

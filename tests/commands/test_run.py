@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+import bjax
+
 
 @pytest.mark.parametrize("method", ["wdbm", "relm"])
 def test_a_run_evaluates_and_leaves_a_model(bjax_command, survey, quick, tmp_path, method):
@@ -57,3 +59,8 @@ def test_the_papers_figure_on_cwru_with_no_sample_shared(bjax_command, real_data
     manifest = real_data / "cwru/manifest.csv"
     bjax_command("run-wdbm", manifest, "--split", "time", "--folds", 1, "--out", tmp_path)
     assert json.loads((tmp_path / "metrics.json").read_text())["accuracy"] >= 0.9935
+
+
+def test_the_papers_figure_with_its_own_preset_and_split(real_data):
+    manifest = real_data / "cwru/manifest_paper.csv"
+    assert bjax.evaluate(manifest, preset="paper", split="random", folds=1)["accuracy"] >= 0.9935

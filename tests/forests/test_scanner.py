@@ -3,8 +3,10 @@ import tracemalloc
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.linalg import block_diag
 
 from forest_numba import MultiGrainedScanner
+from forest_numba.alignment import align
 from forest_numba.overlap import merge_rows
 
 
@@ -94,3 +96,13 @@ def test_wrong_shapes_are_refused():
             scanner(*sizes).fit(X, y)
     with pytest.raises(ValueError, match=r"\(2, 10\) is expected"):
         scanner(4).fit(X, y).transform(X[:, :, :9])
+
+
+def test_alignment_undoes_an_affine_difference_between_scans():
+    rng = np.random.default_rng(0)
+    scanner = MultiGrainedScanner([2, 3], pool=2, n_estimators=2)
+    scan = scanner.fit(rng.random((9, 8)), np.arange(9) % 2).scan_
+    own = rng.random((60, scan.n_outputs))
+    mixing = block_diag(*np.repeat(rng.normal(size=(2, 4, 4)), 2, axis=0))
+    other = own @ mixing + 0.3
+    np.testing.assert_allclose(align(scan, own[50:], own[:50], other[:50]), other[50:], atol=1e-3)
