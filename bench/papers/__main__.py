@@ -18,9 +18,7 @@ from bench.papers.protocol import Study
     default=["wdbm", "relm"],
 )
 @click.option("--seeds", type=int, help="[default: 2; 10 with --full]")
-@click.option(
-    "--full", is_flag=True, help="The papers' numbers of windows, full training, ten repeats."
-)
+@click.option("--full", is_flag=True, help="The papers' numbers of windows, and ten repeats.")
 @click.option("--out", type=Path, default="runs/bench/papers")
 def main(papers, seeds, full, out):
     matplotlib.use("Agg")

@@ -96,8 +96,7 @@ def _rivals(fold: Fold, study: Study, seed: int) -> dict:
 
 
 def measure(study: Study, data, split: str, seed: int) -> dict:
-    shorter = {} if study.full else {"search_steps": 50, "final_steps": 400}
-    settings = choose_settings("relm", "paper", **shorter)
+    settings = choose_settings("relm", "paper")
     fold = make_fold(data, settings, split, seed)
     at_random = replace(settings.learner, exploration=1.0, final_steps=1, stacker_steps=1)
     random_search = _fit(fold, at_random, seed)[0].summary["learners"]

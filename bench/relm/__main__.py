@@ -29,7 +29,7 @@ def same_children(count, steps, torch_steps):
     on_cpu = jax.default_backend() == "cpu"
     count = count or (12 if on_cpu else children.PAPER_CHILDREN)
     steps = steps or (400 if on_cpu else children.PAPER_STEPS)
-    torch_steps = torch_steps or (steps if on_cpu else 40)
+    torch_steps = torch_steps or (steps if on_cpu else 60)
     trainer, jobs = children.workload(count, steps)
     ours = children.time_bjax(trainer, jobs, steps)
     peers = children.time_torch(

@@ -36,7 +36,7 @@ def workload(n_children, steps):
     data = TrainingSet(
         *tones(PAPER_WINDOWS), FRAME.n_classes, np.ones(PAPER_WINDOWS), [np.arange(PAPER_WINDOWS)]
     )
-    trainer = make_trainer(data, SETTINGS, n_children * steps, seed=0)
+    trainer = make_trainer(data, SETTINGS, n_children * steps, seed=0, together=n_children)
     return trainer, [Job(each, 0, i) for i, each in enumerate(spread_evenly(n_children))]
 
 

@@ -18,8 +18,10 @@ from bjax.relm.child import LARGEST, Child, Frame, Weights, architecture_of, pad
 # A CPU repays the compiling of a trimmed `Child` once this many pixels have gone through it.
 PIXELS_TO_TRIM = 10_000_000
 CPU_PIXELS = 8 * 1024  # that go through a child at a time, so that its arrays stay in cache
-GPU_PIXELS = 1024 * 1024  # that go through all the children on a GPU at a time
-GPU_CHILDREN = 16
+GPU_PIXELS = 4 * 1024 * 1024  # that go through all the children on a GPU at a time
+GPU_CHILDREN = 40
+# Tuning these products for a GPU takes longer than it saves, and may choose differently each time.
+COMPILER_OPTIONS = {"xla_gpu_autotune_level": 0, "xla_gpu_enable_triton_gemm": False}
 SLICES_PER_CALL = 4
 EACH, ALL = PartitionSpec("children"), PartitionSpec()
 
@@ -62,16 +64,17 @@ class Plan:
         return self.place((weights, architectures), EACH)
 
 
-def plan_for(frame: Frame, images: int) -> Plan:
-    """How to run children on this machine's devices, if `images` go through them in all."""
+def plan_for(frame: Frame, images: int, together: int = 16, training: bool = False) -> Plan:
+    """How to run children here, if `together` are ready at once and all of them see `images`."""
     mesh = Mesh(np.array(jax.local_devices()), ("children",))
     pixels = frame.image_shape[0] * frame.image_shape[1]
     if jax.default_backend() == "cpu":
         child = Child(frame.padded(), trim=images * pixels > PIXELS_TO_TRIM)
         return Plan(child, mesh, 1, int(np.clip(CPU_PIXELS // pixels, 1, 64)))
-    per_device = max(GPU_CHILDREN // mesh.size, 1)
+    per_device = min(-(-together // mesh.size), GPU_CHILDREN)
     rows = int(np.clip(GPU_PIXELS // (pixels * per_device), 1, 256))
-    return Plan(Child(frame.padded(), trim=False), mesh, per_device, rows)
+    dtype = jnp.bfloat16 if training else jnp.float32
+    return Plan(Child(frame.padded(), trim=False, dtype=dtype), mesh, per_device, rows)
 
 
 class Population:
@@ -106,7 +109,7 @@ class Population:
         return np.array(self.in_groups(run, children))
 
 
-@partial(jax.jit, static_argnums=0)
+@partial(jax.jit, static_argnums=0, compiler_options=COMPILER_OPTIONS)
 def _proba(plan: Plan, own: Any, images: jax.Array, slices: int) -> jax.Array:
     def one(own: Any, shared: Any) -> jax.Array:
         (weights, architecture), (images, slices) = own, shared

@@ -13,7 +13,7 @@ import optax
 
 from bjax.relm.batches import STEPS_PER_CALL, Batches, TrainingSet
 from bjax.relm.child import NEVER, Frame, Weights, crop, initial_weights
-from bjax.relm.population import ALL, Plan, Population, plan_for
+from bjax.relm.population import ALL, COMPILER_OPTIONS, Plan, Population, plan_for
 from bjax.relm.settings import RELMSettings
 from bjax.relm.space import Architecture
 
@@ -81,11 +81,16 @@ class Trainer:
 
 
 def make_trainer(
-    data: TrainingSet, settings: RELMSettings, steps: int, seed: int, n_jobs: int = -1
+    data: TrainingSet,
+    settings: RELMSettings,
+    steps: int,
+    seed: int,
+    n_jobs: int = -1,
+    together: int = 16,
 ) -> Trainer:
     """A trainer that suits this machine, if all its children take about `steps` between them."""
     frame = Frame(data.images.shape[1:], data.n_classes, settings.poolings, settings.global_average)
-    plan = plan_for(frame, steps * settings.batch_size)
+    plan = plan_for(frame, steps * settings.batch_size, together, training=True)
     return Trainer(Population(frame, plan, n_jobs), data, settings, seed)
 
 
@@ -107,7 +112,7 @@ def _fresh_state(plan: Plan, weights: Any) -> Any:
     return plan.each_child(lambda own, _: _optimiser(0, 0).init(own), weights, ())
 
 
-@partial(jax.jit, static_argnums=0, donate_argnums=1)
+@partial(jax.jit, static_argnums=0, donate_argnums=1, compiler_options=COMPILER_OPTIONS)
 def _steps(
     plan: Plan, state: Any, architectures: jax.Array, batches: list[Any], shared: Any
 ) -> Any:

@@ -56,7 +56,7 @@ def trainer_with(draw, folds, settings):
     def trainer_with(*, seed=0, n_jobs=1, trim=False, **changes):
         data = TrainingSet(*draw(N_ROWS, 0), N_CLASSES, np.ones(N_ROWS), [a for a, _ in folds])
         frame = Frame(IMAGE_SHAPE, N_CLASSES, settings.poolings, settings.global_average)
-        plan = plan_for(frame, 0)
+        plan = plan_for(frame, 0, training=True)
         plan = dataclasses.replace(plan, **{"child": plan.child.clone(trim=trim)} | changes)
         return Trainer(Population(frame, plan, n_jobs), data, settings, seed)
 

@@ -127,8 +127,8 @@ def test_a_gpu_gives_the_results_of_a_cpu(trainer_with, jobs):
 
     with jax.default_matmul_precision("highest"):
         np.testing.assert_allclose(proba(trainer_with(child=child), 3), proba(cpu, 3), atol=1e-3)
-    # With the GPU's own rounding, training drifts but ends in the same place.
-    assert np.abs(proba(gpu, 100) - proba(cpu, 100)).mean() < 0.02
+    # In bfloat16, training drifts but ends in the same place.
+    assert np.abs(proba(gpu, 100) - proba(cpu, 100)).mean() < 0.05
 
 
 def test_rows_are_drawn_in_proportion_to_their_weight():
