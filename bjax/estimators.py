@@ -56,7 +56,7 @@ class _WindowClassifier(ClassifierMixin, BaseEstimator):
         X, y = validate_data(self, X, y, **_ARRAYS)
         check_classification_targets(y)
         if len(X) < 2:
-            raise InputError("One sample is too few to fit on; give two or more windows.")
+            raise InputError("X holds one sample, too few to fit on; give two or more windows.")
         self.classes_, classes = np.unique(y, return_inverse=True)
         self.window_shape_ = X.shape[1:]
         groups = np.zeros(len(X)) if groups is None else column_or_1d(groups)

@@ -12,7 +12,6 @@ TINY_WDBM = {"trees": 4, "forests": 1, "scan_trees": 2, "max_layers": 1, "augmen
 TINY_RELM = {"search": False, "final_steps": 2, "stacker_steps": 1, "inner_folds": 2}
 NOT_FOR_SIGNALS = {
     "check_classifiers_train": "two samples, less their offset and gain, hold nothing to learn",
-    "check_classifiers_classes": "it too needs every class told apart from two samples",
 }
 
 

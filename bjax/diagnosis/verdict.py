@@ -13,6 +13,7 @@ from bjax.recordings.recording import Recording
 from bjax.views.windows import Framing
 
 _LEAST_CONFIDENCE = 0.5
+_MOST_NOVELTY_WITHOUT_LINES = 0.8  # the answer then rests on the spectrum, which must be nearer
 _LEAST_RATE_SHARE = 0.5
 _LEAST_WINDOW_SHARE = 0.3
 
@@ -36,7 +37,9 @@ def diagnose(
     confirmed = evidence.names_a_fault and bool(
         {evidence.verdict, *evidence.also} & _shown_by(kinds)
     )
-    doubt = _unusable(recording, classifier.framing) or _unlike_training(assessed, confirmed)
+    doubt = _unusable(recording, classifier.framing) or _unlike_training(
+        assessed, confirmed, bool(evidence.combs)
+    )
     if not doubt and confidence < _LEAST_CONFIDENCE:
         doubt = f"no class is likelier than not ({label} leads)"
     if not doubt and evidence.names_a_fault and _is_untaught(evidence.verdict, fault_types):
@@ -81,7 +84,7 @@ def _unusable(recording: Recording, framing: Framing) -> str | None:
     return None
 
 
-def _unlike_training(assessed: Assessment, confirmed: bool) -> str | None:
+def _unlike_training(assessed: Assessment, confirmed: bool, lines_known: bool) -> str | None:
     """Fault lines that back the answer outweigh a strange spectrum."""
     if assessed.is_tone:
         return "a pure tone, unlike any training recording"
@@ -89,7 +92,7 @@ def _unlike_training(assessed: Assessment, confirmed: bool) -> str | None:
         return None
     if assessed.is_noise:
         return "white noise with no resonance: a stopped machine or a loose sensor"
-    if assessed.novelty > 1:
+    if assessed.novelty > (1 if lines_known else _MOST_NOVELTY_WITHOUT_LINES):
         return "the spectrum is unlike anything in the training data"
     return None
 

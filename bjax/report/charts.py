@@ -68,7 +68,8 @@ def recording_charts(result: Result) -> list[Chart]:
     waveform.draw(np.r_[times, times[::-1]], np.r_[traces.highs, traces.lows[::-1]], "band")
 
     top = traces.spectrum_db.max()
-    spectrum = Chart("Spectrum, dB", "Hz", (0, result.fs / 2), (top - 80, top + 3))
+    bottom = max(top - 80, traces.spectrum_db.min() - 3)
+    spectrum = Chart("Spectrum, dB", "Hz", (0, result.fs / 2), (bottom, top + 3))
     spectrum.draw(np.linspace(0, result.fs / 2, len(traces.spectrum_db)), traces.spectrum_db)
     low, high = evidence.leading.band_hz
     spectrum.marks += [Mark(low, "edge", "demodulated"), Mark(high, "edge", "")]

@@ -11,6 +11,7 @@ from bjax.diagnosis.results import Diagnosis, Result
 
 _STYLES = ("green", "yellow", "bold red")
 _NAMED_A_REMARK = 3
+_SAID_ONCE = ("read", "channel")  # if all recordings agree, which leaves room for their names
 
 
 def _number(value: float | None, form: str = ".3g") -> str:
@@ -61,6 +62,10 @@ def print_verdicts(results: Sequence[Line | Failure]) -> None:
     )
     if lines:
         titles = [title for title in lines[0].cells if any(line.cells[title] for line in lines)]
+        alike = [
+            t for t in _SAID_ONCE if t in titles and len({line.cells[t] for line in lines}) == 1
+        ]
+        titles = [title for title in titles if title not in alike]
         rows = (
             [
                 plain(line.cells[title], _STYLES[int(line.urgency[0])] * (title == "verdict"))
@@ -72,6 +77,8 @@ def print_verdicts(results: Sequence[Line | Failure]) -> None:
         counts = Counter(line.cells["verdict"] for line in lines)
         say()
         say(", ".join(f"{count} {verdict}" for verdict, count in counts.items()), "bold")
+        if alike:
+            say("; ".join(f"{title} {lines[0].cells[title]}" for title in alike))
     remarked = defaultdict(list)
     for line in lines:
         for warning in line.warnings:

@@ -111,3 +111,18 @@ def test_the_papers_presets_read_the_waveform(training, small, method, window, s
     framing = trained.classifier.framing
     assert (framing.views, framing.window) == (("waveform",), window)
     assert trained.diagnose(NEW).n_windows == -(-NEW.n_samples // window)
+
+
+def test_another_machine_is_unknown_unless_the_lines_back_the_answer(model):
+    tilt = np.geomspace(1, 0.003, NEW.n_samples // 2 + 1)
+    other = replace(NEW, signal=np.fft.irfft(np.fft.rfft(NEW.signal) * tilt))
+    assert model.diagnose(other).verdict == "outer"
+    assert "unlike" in model.diagnose(replace(other, speed_rpm=None)).reason
+
+
+def test_a_large_batch_gives_the_same_in_processes(model, tmp_path):
+    for i in range(256):
+        np.save(tmp_path / f"{i}.npy", NEW.signal[0, 50 * i :][:4000])
+    one, two = (list(model.diagnose_all(tmp_path, fs=12_000, jobs=jobs)) for jobs in (1, 2))
+    assert len(one) == 256
+    assert one == two
