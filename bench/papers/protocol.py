@@ -53,7 +53,7 @@ def make_fold(recordings: Sequence[Recording], settings: Settings, split: str, s
     """Repeats hold out the split's folds in turn."""
     chosen = choose_split(recordings, SPLITS[split], settings.view, seed)
     seen, unseen = chosen.folds.train_and_test(seed % len(chosen.folds))
-    train = training_set(seen, settings, seed=seed, jobs=-1)
+    train = training_set(seen, settings, seed=seed, jobs=-1, strictest=chosen.inner_level)
     windows = covering_windows(unseen, train.framing)
     truth = np.array([train.labels.index(r.label) for r in unseen])[windows.owner]
     return Fold(train, view_table(windows, train.framing, jobs=-1), truth, chosen.name)

@@ -37,13 +37,24 @@ class TrainingSet(NamedTuple):
 
 
 def training_set(
-    recordings: Sequence[Recording], settings: Settings, *, seed: int, jobs: int
+    recordings: Sequence[Recording],
+    settings: Settings,
+    *,
+    seed: int,
+    jobs: int,
+    strictest: str = "bearing",
 ) -> TrainingSet:
     whole = Framing.choose(recordings, settings.view)
     if not whole.views:
         raise InputError("The chosen views need speed and geometry; give --rpm and --bearing.")
     block_seconds = max(whole.seconds(r) for r in recordings)
-    dealt = deal_folds(recordings, settings.inner_folds, block_seconds=block_seconds, seed=seed)
+    dealt = deal_folds(
+        recordings,
+        settings.inner_folds,
+        strictest=strictest,
+        block_seconds=block_seconds,
+        seed=seed,
+    )
     framing = Framing.choose(dealt.pieces, settings.view)
     windows = training_windows(dealt.pieces, framing, settings.view)
     changes = (UNCHANGED, *COPIES) if settings.view.augment else (UNCHANGED,)

@@ -15,9 +15,8 @@ from bjax.diagnosis.model_file import Provenance, library_versions
 from bjax.diagnosis.settings import Settings, choose_settings
 from bjax.errors import InputError
 from bjax.evaluation import baselines
-from bjax.evaluation.folds import Folds
 from bjax.evaluation.scoring import Answers, score_answers
-from bjax.evaluation.splits import choose_split
+from bjax.evaluation.splits import Split, choose_split
 from bjax.parallel import map_anywhere
 from bjax.progress import task
 
@@ -86,7 +85,7 @@ def evaluate(
     recordings, _ = training_recordings(data)
     chosen = choose_split(recordings, split, settings.view, seed)
     n_run = min(len(chosen.folds), folds or (1 if method == "relm" else len(chosen.folds)))
-    run_fold = _FoldRun(chosen.folds, settings, seed, jobs, None if scheduler else checkpoints)
+    run_fold = _FoldRun(chosen, settings, seed, jobs, None if scheduler else checkpoints)
     results = []
     with task("Evaluating folds", total=n_run) as advance:
         for result in map_anywhere(run_fold, range(n_run), scheduler=scheduler):
@@ -127,16 +126,22 @@ def evaluate(
 class _FoldRun:
     """Answers one fold with the method, the plain forest, and RMS alone."""
 
-    folds: Folds
+    split: Split
     settings: Settings
     seed: int
     jobs: int
     checkpoints: str | Path | None
 
     def __call__(self, number: int) -> tuple[Answers, ...]:
-        seen, test = self.folds.train_and_test(number)
+        seen, test = self.split.folds.train_and_test(number)
         classifier, _ = fit_classifier(
-            training_set(seen, self.settings, seed=self.seed, jobs=self.jobs),
+            training_set(
+                seen,
+                self.settings,
+                seed=self.seed,
+                jobs=self.jobs,
+                strictest=self.split.inner_level,
+            ),
             self.settings,
             seed=self.seed,
             jobs=self.jobs,

@@ -40,6 +40,11 @@ class Split:
     folds: Folds
 
     @property
+    def inner_level(self) -> str:
+        """What training holds out to validate on. With their split, the papers mix all groups."""
+        return "time" if self.name == "random" else "bearing"
+
+    @property
     def description(self) -> str:
         return "Held out: " + self._by_level(_HELD_OUT)
 
