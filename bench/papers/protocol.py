@@ -71,6 +71,7 @@ class Study:
     out: Path
     seeds: int
     full: bool
+    seeds_of_easy_data: int
 
     def repeat(self, name: str, measure: Callable[[int], Any]) -> list[Any]:
         """`measure(seed)` for each seed, unless its result is already kept."""
@@ -85,7 +86,8 @@ class Study:
 
 def spread(values: Iterable[float]) -> str:
     values = list(values)
-    return f"{np.mean(values):.1f} ± {np.std(values, ddof=len(values) > 1):.1f}"
+    deviation = f" ± {np.std(values, ddof=1):.1f}" if len(values) > 1 else ""
+    return f"{np.mean(values):.1f}{deviation}"
 
 
 def section(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

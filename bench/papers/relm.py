@@ -108,12 +108,11 @@ def measure(study: Study, data, split: str, seed: int) -> dict:
 
 
 def experiments(study: Study) -> Iterator[str]:
-    runs = {
-        f"{name}, {split}": study.repeat(
-            f"relm {name} {split}", partial(measure, study, data, split)
-        )
-        for (name, data), split in product(_data_sets().items(), SPLITS)
-    }
+    runs = {}
+    for (name, data), split in product(_data_sets().items(), SPLITS):
+        sized = replace(study, seeds=study.seeds_of_easy_data) if name == "UESTC" else study
+        run = partial(measure, study, data, split)
+        runs[f"{name}, {split}"] = sized.repeat(f"relm {name} {split}", run)
 
     def table(title: str, names: list[str]) -> str:
         rows = [

@@ -149,6 +149,8 @@ def small_samples(study: Study) -> Iterator[str]:
         axis.set(
             title=split, xscale="log", xlabel="windows of signal a class", ylabel="accuracy, %"
         )
+        axis.set_xticks(WINDOWS_A_CLASS, map(str, WINDOWS_A_CLASS))
+        axis.minorticks_off()
     axes[0].legend()
     figure.savefig(study.out / "wdbm-small-samples.png")
     yield section(

@@ -30,6 +30,8 @@ def inspect(signal: Signal, *, traces: bool = False, **options: Any) -> Result:
         evidence = replace(evidence, verdict="unknown", reason=DEAD)
     samples = recording.signal[evidence.channel]
     remarks = [f"a second fault shows too: {fault}" for fault in evidence.also]
+    if evidence.verdict == "cage":
+        remarks.append("a damaged rolling element can also beat at the cage's rate")
     if evidence.verdict == "unknown" and evidence.reason != DEAD:
         remarks.append(evidence.reason)
     return Result(
