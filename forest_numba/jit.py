@@ -9,6 +9,11 @@ import numba
 
 # Without the runtime (`_nrt`), passing an array to a helper costs no atomic reference count.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_INLINED: dict[str, Any] = {
+    "forceinline": True,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
 
 # Numba's cache notices neither bounds checking nor a change to a callee in another file.
 _CALLEES = [Path(__file__).with_name(name) for name in ("jit.py", "simd.py", "splitting.py")]
@@ -27,5 +32,4 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that only kernels call, to be inlined into them."""
-    inlined = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(**_OPTIONS | inlined)(function)
+    return numba.njit(**_OPTIONS, **_INLINED)(function)

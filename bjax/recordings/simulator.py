@@ -43,9 +43,9 @@ def simulate(
         return response / (response.std() or 1.0)
 
     signal = 0.7 * (rng.standard_normal(n) + ringing(rng.standard_normal(n)))
-    for order in (1, 2, 3, 23):
-        phase = order * shaft * np.arange(n) / fs + rng.uniform()
-        signal += build.uniform(0.2, 0.8) * np.sin(2 * np.pi * phase) * (order * shaft < fs / 2)
+    for tone in shaft * np.array([1, 2, 3, 23]):
+        phase = tone * np.arange(n) / fs + rng.uniform()
+        signal += build.uniform(0.2, 0.8) * np.sin(2 * np.pi * phase) * (tone < fs / 2)
     if fault != "normal":
         # A defect that moves through the load zone is struck hard only while it is inside.
         order, load_zone_order = {

@@ -22,6 +22,7 @@ INPUT = np.array([[1, 0, -1, 0], [0, 1, 1, 0], [0, -1, 1, 0], [0, 1, 0, -1]], np
 KERNEL = np.array([[2, 0, 0], [1, 1, 1], [1, -1, 1], [0, 0, 2]], np.float32) / 2
 OUTPUT = np.array([[1, 1, 1, 0], [0, 1, -1, -1]], np.float32)
 CORNERS = np.kron(OUTPUT, OUTPUT)  # (4 corners of a tile, 16 products)
+_TINY = 1e-30  # keeps the last bits of a zero from being flushed away as a subnormal number
 
 
 class Cut(NamedTuple):
@@ -125,7 +126,7 @@ def _outputs(products: Array, grid: tuple[int, ...], pool: bool, filters: int) -
     if pool:
         # Each corner carries its number in its last two bits, so the maximum says which won.
         a, b, c, d = (
-            (corner.view(jnp.int32) & ~3 | number).view(jnp.float32)
+            ((corner + _TINY).view(jnp.int32) & ~3 | number).view(jnp.float32)
             for number, corner in enumerate(corners)
         )
         y = jnp.maximum(jnp.maximum(a, b), jnp.maximum(c, d)).reshape(*grid, -1)

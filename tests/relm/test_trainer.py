@@ -66,11 +66,11 @@ def assert_same_as_alone(trainer, jobs, alone):
     proba = trainer.population.proba(children, trainer.data.images)
     for child, got, (weights, expected) in zip(children, proba, alone, strict=False):
         assert np.ptp(expected) > 0.02  # or any two children would agree
-        np.testing.assert_allclose(got, expected, atol=5e-4)
+        np.testing.assert_allclose(got, expected, atol=1e-4)
         for name, value in weights.items():
             # Adam turns the rounding of a gradient near zero into a whole step.
             assert child[name].shape == value.shape
-            assert np.quantile(np.abs(child[name] - value), 0.99) < 2e-4
+            assert np.quantile(np.abs(child[name] - value), 0.99) < 1e-5
 
 
 @pytest.fixture(scope="module")
