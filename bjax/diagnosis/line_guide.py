@@ -9,18 +9,41 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import log_softmax, softmax
 
+from bjax.diagnosis.learners import balancing_weights
 from bjax.views.rhythm_views import LEAD_COLUMNS, LINE_ROWS
 
 # The guide's share of the answer, by the window's novelty.
 _NOVELTIES, _SHARES = (0.7, 1.0), (0.3, 0.9)
+_RIDGE = 0.01  # against the mean loss
 
 
 def _leads(fault_lines: np.ndarray) -> np.ndarray:
     """(rows, 5): how far each of LINE_ROWS leads the rival faults, over all channels."""
     lines = fault_lines.reshape(*fault_lines.shape[:2], len(LINE_ROWS), -1)
     return lines[..., LEAD_COLUMNS].mean(axis=(1, 3))
+
+
+def _softmax_regression(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Weights (features + 1, classes), the bias last, with every class weighing the same.
+
+    scikit-learn's has no way to set the ridge that all its supported releases accept quietly.
+    """
+    from scipy.optimize import minimize
+
+    x, hot = np.column_stack([x, np.ones(len(x))]), np.eye(labels.max() + 1)[labels]
+    shares = balancing_weights(labels)[:, None] / len(x)
+    ridge = np.append(np.full(x.shape[1] - 1, _RIDGE), 0)[:, None]
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = flat.reshape(x.shape[1], -1)
+        logs = log_softmax(x @ weights, axis=1)
+        gradient = x.T @ (shares * (np.exp(logs) - hot)) + ridge * weights
+        return (ridge * weights**2).sum() / 2 - (shares * hot * logs).sum(), gradient.ravel()
+
+    start = np.zeros(x.shape[1] * hot.shape[1])
+    return minimize(loss, start, jac=True, method="L-BFGS-B").x.reshape(x.shape[1], -1)
 
 
 @dataclass(frozen=True)
@@ -33,19 +56,13 @@ class LineGuide:
     @classmethod
     def fit(cls, fault_lines: np.ndarray, labels: np.ndarray) -> LineGuide | None:
         """None unless every class has windows with speed and geometry."""
-        from sklearn.linear_model import LogisticRegression
-
         leads = _leads(fault_lines).astype(np.float64)
         known = np.isfinite(leads).all(axis=1)
         if not labels.any() or set(labels[known]) != set(labels):
             return None
         spread = np.maximum(leads[known].std(axis=0), 1e-3)
-        fitted = LogisticRegression(C=100 / known.sum(), class_weight="balanced", max_iter=1000)
-        fitted.fit(leads[known] / spread, labels[known])
-        weights, bias = fitted.coef_.T / spread[:, None], fitted.intercept_
-        if len(bias) == 1:
-            weights, bias = np.pad(weights, ((0, 0), (1, 0))), np.pad(bias, (1, 0))
-        return cls(weights, bias)
+        weights = _softmax_regression(leads[known] / spread, labels[known])
+        return cls(weights[:-1] / spread[:, None], weights[-1])
 
     def steer(
         self, probabilities: np.ndarray, fault_lines: np.ndarray, novelty: np.ndarray
