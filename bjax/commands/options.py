@@ -36,7 +36,7 @@ scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, which must see the files."
 )
 worker_options = combine(
-    click.option("--jobs", type=int, default=-1, help="Threads.  [default: every core]"),
+    click.option("--jobs", type=int, default=-1, help="Cores to use.  [default: all]"),
     scheduler_option,
 )
 result_options = combine(
