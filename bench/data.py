@@ -7,7 +7,7 @@ from pathlib import Path
 
 from scipy.signal import resample_poly
 
-from bjax.recordings.loading import load_recordings
+from bjax.datasets.loading import load_recordings
 from bjax.recordings.recording import Recording
 
 

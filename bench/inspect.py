@@ -8,7 +8,7 @@ import pandas as pd
 from bench.data import data_folder, recordings
 from bench.results import markdown_table
 from bjax.diagnosis.physics import examine
-from bjax.recordings.sources import find_sources
+from bjax.reading.sources import find_sources
 
 
 def cwru(selection: str):

@@ -10,12 +10,12 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from bjax.diagnosis.fitting import fit_classifier, training_set
-from bjax.diagnosis.settings import choose_settings
 from bjax.errors import InputError
-from bjax.recordings.geometry import FaultOrders
+from bjax.machine.geometry import FaultOrders
+from bjax.reading.metadata import Metadata, check_speed
 from bjax.recordings.recording import Recording
-from bjax.recordings.source import Details, check_speed
+from bjax.training.fitting import fit_classifier, training_set
+from bjax.training.settings import choose_settings
 
 _ARRAYS: dict[str, Any] = {"allow_nd": True, "dtype": [np.float64, np.float32]}
 
@@ -100,7 +100,7 @@ class _WindowClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"X has {X.ndim} axes; give (windows, [channels,] samples).")
         if speed_rpm is not None and self.fs is None:
             raise InputError("speed_rpm needs the sample rate; set fs in Hz.")
-        given = Details.parse(self.fs, bearing=self.bearing)
+        given = Metadata.parse(self.fs, bearing=self.bearing)
         speeds = np.broadcast_to(np.asarray(speed_rpm, float), len(X))
         return [
             {

@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import bjax
@@ -18,6 +19,11 @@ def real_data():
     if "BJAX_DATA" not in os.environ:
         pytest.skip("set BJAX_DATA to a folder of real recordings")
     return Path(os.environ["BJAX_DATA"])
+
+
+@pytest.fixture(scope="session")
+def signal():
+    return np.random.default_rng(0).normal(size=3000)
 
 
 @pytest.fixture(scope="session")

@@ -9,9 +9,9 @@ import numpy as np
 
 from bench.accuracy import peers
 from bench.accuracy.tasks import Fold
-from bjax.diagnosis.fitting import TrainingSet, fit_classifier, training_set
-from bjax.diagnosis.settings import Settings, choose_settings
 from bjax.recordings.recording import Recording
+from bjax.training.fitting import TrainingSet, fit_classifier, training_set
+from bjax.training.settings import Settings, choose_settings
 
 Answers = tuple[list[str], np.ndarray]
 

@@ -10,9 +10,9 @@ import pandas as pd
 from sklearn.metrics import f1_score, roc_auc_score
 
 from bench.data import cwru_at_12_khz, data_folder, recordings
-from bjax.evaluation.folds import excerpt
+from bjax.reading.metadata import Metadata
+from bjax.reading.sources import find_sources
 from bjax.recordings.recording import Recording
-from bjax.recordings.sources import find_sources
 
 FAULT_TYPES = ("inner", "outer", "rolling_element")
 
@@ -24,7 +24,7 @@ class Fold(NamedTuple):
 
 def cut_clips(whole: Iterable[Recording], every: float = 0.5) -> list[Recording]:
     return [
-        excerpt(r, start, start + round(r.fs))
+        r.excerpt(start, start + round(r.fs))
         for r in whole
         for start in range(0, r.n_samples - round(r.fs) + 1, round(every * r.fs))
     ]
@@ -67,8 +67,8 @@ def with_noise(recording: Recording, snr_db: float, rng: np.random.Generator) ->
 def noise() -> list[Fold]:
     rng = np.random.default_rng(0)
     cuts = [(r, int(0.7 * r.n_samples)) for r in _under(cwru_at_12_khz(), "0hp")]
-    tails = [with_noise(excerpt(r, cut, r.n_samples), -4, rng) for r, cut in cuts]
-    return [Fold([excerpt(r, 0, cut) for r, cut in cuts], cut_clips(tails, every=0.25))]
+    tails = [with_noise(r.excerpt(cut, r.n_samples), -4, rng) for r, cut in cuts]
+    return [Fold([r.excerpt(0, cut) for r, cut in cuts], cut_clips(tails, every=0.25))]
 
 
 def load() -> list[Fold]:
@@ -98,7 +98,7 @@ def far_speed() -> list[Fold]:
 
 def few() -> list[Fold]:
     hit = recordings("hit")
-    train = [excerpt(r, 0, round(2 * r.fs)) for r in _under(hit, "900rpm")]
+    train = [r.excerpt(0, round(2 * r.fs)) for r in _under(hit, "900rpm")]
     return [Fold(train, cut_clips(_under(hit, "600rpm", "1200rpm")))]
 
 
@@ -126,7 +126,7 @@ def _both_sensors() -> list[tuple[tuple[str, str, int], str, Recording]]:
         bearing = (row.fault_end, row.fault_type, row.size_mils)
         for sensor, model in (("DE", "6205"), ("FE", "6203")):
             path = data_folder() / "cwru" / row.path
-            [source] = find_sources([path], fs=row.fs, bearing=model, channel=sensor)
+            [source] = find_sources([path], Metadata.parse(row.fs, bearing=model, channel=sensor))
             near = sensor == row.fault_end
             recording = replace(
                 source.load(),

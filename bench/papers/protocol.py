@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bench.results import markdown_table, remembered
-from bjax.diagnosis.fitting import TrainingSet, training_set
-from bjax.diagnosis.settings import Settings
 from bjax.evaluation.metrics import class_scores, confusion_matrix
 from bjax.evaluation.splits import choose_split
 from bjax.recordings.recording import Recording
+from bjax.training.fitting import TrainingSet, training_set
+from bjax.training.settings import Settings
 from bjax.views.table import Table, view_table
 from bjax.views.windows import covering_windows
 

@@ -18,9 +18,9 @@ import bjax
 from bench.data import data_folder, recordings
 from bench.papers import controller
 from bench.papers.protocol import SPLITS, Fold, Study, make_fold, network, section, spread
-from bjax.diagnosis.learners import fit_learner
-from bjax.diagnosis.settings import choose_settings
+from bjax.model.learners import fit_learner
 from bjax.relm.settings import RELMSettings
+from bjax.training.settings import choose_settings
 from bjax.views.image import as_images
 
 BASE = [f"base learner {number}" for number in (1, 2, 3, 4)]

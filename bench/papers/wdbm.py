@@ -9,8 +9,7 @@ import numpy as np
 
 from bench.data import recordings
 from bench.papers.protocol import SPLITS, Fold, Study, make_fold, network, section, spread
-from bjax.diagnosis.settings import choose_settings
-from bjax.evaluation.folds import excerpt
+from bjax.training.settings import choose_settings
 from bjax.wdbm.fitting import fit_wdbm
 
 MANIFESTS = {"fan end": "manifest_paper.csv", "drive end": "manifest.csv"}
@@ -119,7 +118,7 @@ def small_samples(study: Study) -> Iterator[str]:
     """A class has only the signal of so many windows side by side, tests included."""
 
     def first(data, windows: int):
-        return [excerpt(r, 0, round(windows * 2048 * r.fs / 12_000)) for r in data]
+        return [r.excerpt(0, round(windows * 2048 * r.fs / 12_000)) for r in data]
 
     fan_end = recordings("cwru", MANIFESTS["fan end"])
     five = [

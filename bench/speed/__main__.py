@@ -13,7 +13,8 @@ import bjax
 from bench.forests.worker import seconds
 from bench.results import markdown_table, save_json
 from bench.speed import inputs
-from bjax.recordings.sources import find_sources
+from bjax.reading.metadata import Metadata
+from bjax.reading.sources import find_sources
 
 KNOWN = {"rpm": 1500, "bearing": "6205"}
 OPTIONS = [f"--{name}={value}" for name, value in KNOWN.items()]
@@ -86,7 +87,7 @@ def formats(folder):
     for extension, write in inputs.WRITERS.items():
         length = 10 if extension in ("xlsx", "uff") else 100
         write(path := folder / f"signal.{extension}", inputs.signal(length))
-        [source] = find_sources(path, fs=inputs.FS)
+        [source] = find_sources(path, Metadata(inputs.FS))
         yield function(f"read {length} s of {extension}", source.load, length)
 
 

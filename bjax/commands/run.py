@@ -71,13 +71,13 @@ def _run(
     **options: Any,
 ) -> None:
     from bjax.commands.compilation import enable_compilation_cache
-    from bjax.diagnosis.intake import training_recordings
-    from bjax.diagnosis.settings import choose_settings
+    from bjax.datasets.loading import load_recordings
+    from bjax.datasets.simulator import simulated_recordings
     from bjax.progress import showing_progress
-    from bjax.recordings.loading import load_recordings
-    from bjax.recordings.simulator import simulated_recordings
     from bjax.report import run_tables
     from bjax.storage.atomic import write_atomically
+    from bjax.training.intake import training_recordings
+    from bjax.training.settings import choose_settings
 
     enable_compilation_cache()
     reading = {name: options.pop(name) for name in RECORDING_OPTIONS}
@@ -89,8 +89,8 @@ def _run(
         recordings, notes = training_recordings(loaded)
     run_tables.print_data(data, recordings, notes)
 
-    from bjax.diagnosis.training import evaluate, train
     from bjax.report.pages import write_run_page
+    from bjax.training.runs import evaluate, train
 
     if method == "relm":
         from bjax.relm.device import describe_device

@@ -1,1 +1,1 @@
-"""Training a model, the model file, verdicts and their physical evidence."""
+"""From a recording to a verdict: findings, the decision, its wording, and batches of files."""

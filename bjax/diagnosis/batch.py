@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from bjax.diagnosis.intake import PathLike
 from bjax.diagnosis.results import Result
 from bjax.errors import InputError
 from bjax.parallel import map_anywhere, thread_count
 from bjax.progress import task
+from bjax.reading.intake import PathLike
+from bjax.reading.metadata import Metadata
+from bjax.reading.sources import Source, find_sources
 from bjax.recordings.quality import fingerprint, is_dead
-from bjax.recordings.sources import Source, find_sources
 
 R = TypeVar("R", bound=Result)
 _RECORDINGS_A_PROCESS = 128  # that repay its start
@@ -52,13 +53,13 @@ def each_recording(
     work: Callable[..., R],
     inputs: PathLike | Iterable[PathLike],
     channel: str | None,
-    options: dict[str, Any],
+    options: Metadata,
     jobs: int,
     scheduler: str | None,
     uses_jax: bool = False,
 ) -> Iterator[R | Failure]:
     """`work(recording, jobs=...)` for each recording. The cores share a lone recording."""
-    sources = find_sources(inputs, **options)
+    sources = find_sources(inputs, options)
     within, across = (jobs, 1) if len(sources) == 1 else (1, jobs)
     # Short recordings are many small steps, which threads can hardly overlap. JAX needs one
     # process: it has threads of its own, and claims the GPU.

@@ -5,26 +5,27 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Unpack
 
 from bjax.diagnosis.batch import Failure, each_recording
-from bjax.diagnosis.intake import PathLike, Signal, one_recording, usable
-from bjax.diagnosis.measures import overall_levels, velocity_rms
 from bjax.diagnosis.physics import examine
 from bjax.diagnosis.results import Result
 from bjax.diagnosis.traces import trace
+from bjax.dsp.levels import overall_levels, velocity_rms
+from bjax.reading.intake import PathLike, Signal, one_recording, usable
+from bjax.reading.metadata import Metadata, Reading
 from bjax.recordings.quality import is_dead, quality_warnings
 
 DEAD = "the signal is constant: a dead or disconnected sensor"
 
 
-def inspect(signal: Signal, *, traces: bool = False, **options: Any) -> Result:
+def inspect(signal: Signal, *, traces: bool = False, **reading: Unpack[Reading]) -> Result:
     """Examine one Recording, file or array.
 
-    `options` are `fs`, `rpm`, `bearing`, `channel` and `unit`, for what the signal lacks.
+    `reading` are `fs`, `rpm`, `bearing`, `channel` and `unit`, for what the signal lacks.
     `traces` keeps the curves that a report draws.
     """
-    recording = usable(one_recording(signal, None, **options))
+    recording = usable(one_recording(signal, None, Metadata.parse(**reading)))
     evidence, envelopes = examine(recording)
     if is_dead(recording) and not evidence.names_a_fault:
         evidence = replace(evidence, verdict="unknown", reason=DEAD)
@@ -62,8 +63,8 @@ def inspect_all(
     jobs: int = -1,
     scheduler: str | None = None,
     traces: bool = False,
-    **options: Any,
+    **reading: Unpack[Reading],
 ) -> Iterator[Result | Failure]:
     """A result for each recording in these files, folders and manifests, in order."""
     work = partial(_inspect_alone, traces=traces)
-    return each_recording(work, inputs, None, options, jobs, scheduler)
+    return each_recording(work, inputs, None, Metadata.parse(**reading), jobs, scheduler)

@@ -7,15 +7,16 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import Unpack
 
-from bjax.diagnosis import model_file
 from bjax.diagnosis.batch import Failure, each_recording
-from bjax.diagnosis.classifier import Classifier
-from bjax.diagnosis.intake import PathLike, Signal, one_recording
-from bjax.diagnosis.model_file import Provenance, require
 from bjax.diagnosis.verdict import Diagnosis, diagnose
 from bjax.errors import InputError
+from bjax.model import file as model_file
+from bjax.model.classifier import Classifier
+from bjax.model.file import Provenance, require
+from bjax.reading.intake import PathLike, Signal, one_recording
+from bjax.reading.metadata import Metadata, Reading
 from bjax.storage.archive import read_archive, write_archive
 
 
@@ -49,14 +50,14 @@ class Model:
         return f"{self.method}-{digest.hexdigest()[:12]}"
 
     def diagnose(
-        self, signal: Signal, *, jobs: int = -1, traces: bool = False, **options: Any
+        self, signal: Signal, *, jobs: int = -1, traces: bool = False, **reading: Unpack[Reading]
     ) -> Diagnosis:
         """The verdict on one Recording, file or array.
 
-        `options` are `fs`, `rpm`, `bearing`, `channel` and `unit`, for what the signal lacks.
+        `reading` are `fs`, `rpm`, `bearing`, `channel` and `unit`, for what the signal lacks.
         `traces` keeps the curves that a report draws.
         """
-        recording = one_recording(signal, self.channel, **options)
+        recording = one_recording(signal, self.channel, Metadata.parse(**reading))
         return diagnose(recording, self.classifier, self.fault_types, self.identity, jobs, traces)
 
     def diagnose_all(
@@ -66,12 +67,18 @@ class Model:
         jobs: int = -1,
         scheduler: str | None = None,
         traces: bool = False,
-        **options: Any,
+        **reading: Unpack[Reading],
     ) -> Iterator[Diagnosis | Failure]:
         """A result for each recording in these files, folders and manifests, in order."""
         work = partial(self.diagnose, traces=traces)
         return each_recording(
-            work, inputs, self.channel, options, jobs, scheduler, self.method == "relm"
+            work,
+            inputs,
+            self.channel,
+            Metadata.parse(**reading),
+            jobs,
+            scheduler,
+            self.method == "relm",
         )
 
     def save(self, path: PathLike) -> None:

@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from bjax.diagnosis.envelope_levels import EnvelopeLevels, envelope_levels
-from bjax.recordings.recording import Recording
-from bjax.views.combs import (
+from bjax.dsp.combs import (
     HARMONICS,
     SPEED_TOLERANCE,
     Family,
@@ -18,6 +16,8 @@ from bjax.views.combs import (
     fault_families,
     nearest_points,
 )
+from bjax.dsp.envelope_levels import EnvelopeLevels, envelope_levels
+from bjax.recordings.recording import Recording
 
 # The chance, for one stretch of noise, that any band shows a first harmonic of any fault.
 FALSE_ALARM = 1e-3

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bjax.diagnosis.envelope_levels import EnvelopeLevels
-from bjax.diagnosis.measures import power_spectrum
 from bjax.diagnosis.physics import Evidence
+from bjax.dsp.envelope_levels import EnvelopeLevels
+from bjax.dsp.levels import power_spectrum
 
 _POINTS = 300
 

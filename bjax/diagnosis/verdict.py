@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from bjax.diagnosis.classifier import Assessment, Classifier
 from bjax.diagnosis.inspection import DEAD, inspect
-from bjax.diagnosis.intake import usable
 from bjax.diagnosis.results import Diagnosis
+from bjax.model.classifier import Assessment, Classifier
+from bjax.reading.intake import usable
 from bjax.recordings.quality import is_dead
 from bjax.recordings.recording import Recording
 from bjax.views.windows import Framing

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -36,10 +36,6 @@ class Folds:
             [self.pieces[i] for i in np.flatnonzero(~held)],
             [self.pieces[i] for i in np.flatnonzero(held)],
         )
-
-
-def excerpt(recording: Recording, start: int, stop: int) -> Recording:
-    return replace(recording, signal=recording.signal[:, start:stop])
 
 
 def deal_folds(
@@ -120,6 +116,6 @@ def _time_blocks(
         [whole] = run
         fitting = int(whole.duration / block_seconds) if block_seconds else n_folds
         edges = np.linspace(0, whole.n_samples, max(2, min(n_folds, fitting)) + 1).astype(int)
-        run = [excerpt(whole, start, stop) for start, stop in pairwise(edges)]
+        run = [whole.excerpt(start, stop) for start, stop in pairwise(edges)]
     n_blocks = min(n_folds, len(run))
     return [(piece, i * n_blocks // len(run)) for i, piece in enumerate(run)]

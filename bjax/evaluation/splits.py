@@ -9,7 +9,7 @@ import numpy as np
 
 from bjax.errors import InputError
 from bjax.evaluation import SPLITS
-from bjax.evaluation.folds import GROUPED_BY, LEVELS, Folds, deal_folds, excerpt
+from bjax.evaluation.folds import GROUPED_BY, LEVELS, Folds, deal_folds
 from bjax.recordings.recording import Recording
 from bjax.views.settings import ViewSettings
 from bjax.views.windows import Framing, training_windows
@@ -91,7 +91,7 @@ def _random_windows(recordings: Sequence[Recording], view: ViewSettings, seed: i
     framing = Framing.choose(recordings, view)
     windows = training_windows(recordings, framing, view)
     pieces = [
-        excerpt(recordings[owner], start, start + framing.length(recordings[owner]))
+        recordings[owner].excerpt(start, start + framing.length(recordings[owner]))
         for owner, start in zip(windows.owner, windows.start, strict=True)
     ]
     labels = [str(piece.label) for piece in pieces]

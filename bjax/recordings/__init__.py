@@ -1,1 +1,1 @@
-"""Recordings: reading them, describing them and checking them."""
+"""A recording, its units and its quality."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft
 
-from bjax.views.spectra import Spectra, local_median, unit_power
+from bjax.dsp.spectra import Spectra, local_median, unit_power
 
 
 class Change(NamedTuple):

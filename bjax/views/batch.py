@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from bjax.recordings.geometry import FaultOrders
-from bjax.views import envelope
-from bjax.views.combs import HARMONICS, SPEED_TOLERANCE, fault_families
-from bjax.views.spectra import Spectra
+from bjax.dsp import envelope
+from bjax.dsp.combs import HARMONICS, SPEED_TOLERANCE, fault_families
+from bjax.dsp.spectra import Spectra
+from bjax.machine.geometry import FaultOrders
 from bjax.views.windows import Framing
 
 HIGHEST_ORDER = 16  # of the order spectrum

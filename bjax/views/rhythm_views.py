@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from bjax.views.batch import HIGHEST_ORDER, RHYTHM_BAND, Batch
-from bjax.views.combs import (
+from bjax.dsp.combs import (
     HARMONICS,
     Family,
     candidates_between,
@@ -14,6 +13,7 @@ from bjax.views.combs import (
     fault_families,
     nearest_points,
 )
+from bjax.views.batch import HIGHEST_ORDER, RHYTHM_BAND, Batch
 
 LINE_ROWS = ("outer", "inner", "rolling_element", "cage", "shaft")
 LEAD_COLUMNS = slice(13, 16)

@@ -15,7 +15,7 @@ VIEW_NAMES = (
     "spectrogram",
     "waveform",
 )
-SHORTEST_WINDOW, LONGEST_WINDOW = 256, 2**18  # samples
+LONGEST_WINDOW = 2**18  # samples
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from scipy import fft
 
+from bjax.dsp.spectra import block_means, power
+from bjax.recordings.recording import FEWEST_SAMPLES
 from bjax.views.batch import Batch
-from bjax.views.settings import SHORTEST_WINDOW
-from bjax.views.spectra import block_means, power
 
 SPECTRUM_BINS = 48
 SPECTROGRAM_SIDE = 32
@@ -49,7 +49,7 @@ def spectrogram(batch: Batch) -> np.ndarray:
 
 def waveform(batch: Batch) -> np.ndarray:
     """The window at the common rate, with unit variance. A short one is repeated to fill it."""
-    length = max(round(batch.framing.rate / batch.spectra.resolution), SHORTEST_WINDOW)
+    length = max(round(batch.framing.rate / batch.spectra.resolution), FEWEST_SAMPLES)
     signal = fft.irfft(batch.spectra.values, length)
     signal /= signal.std(axis=1, keepdims=True) + _DYNAMIC_RANGE
     return signal[:, np.arange(batch.framing.window or length) % length]

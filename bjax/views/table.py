@@ -8,11 +8,11 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 import numpy as np
 from scipy.fft import prev_fast_len
 
+from bjax.dsp.spectra import window_spectra
 from bjax.parallel import map_in_threads
 from bjax.views.augment import UNCHANGED, Change, disturb
 from bjax.views.batch import Batch
 from bjax.views.catalogue import VIEWS
-from bjax.views.spectra import window_spectra
 from bjax.views.windows import USABLE_BAND, Framing, Windows
 
 # View name to float32 (rows, channels, values); NaN where speed or geometry was not known.

@@ -6,9 +6,8 @@ from scipy.signal import resample_poly
 
 import bjax
 from bjax import simulate
-from bjax.diagnosis.fitting import training_set
-from bjax.diagnosis.settings import choose_settings
-from bjax.evaluation.folds import excerpt
+from bjax.training.fitting import training_set
+from bjax.training.settings import choose_settings
 
 BEARINGS = {"normal": 0, "inner": 2, "outer": 4}  # one of each class that training has
 NEW = simulate("outer", bearing=4, speed_rpm=1430, seed=9)
@@ -92,7 +91,7 @@ def test_copies_are_held_out_with_their_window(training):
 
 
 def test_a_signal_given_twice_is_used_once(training, small):
-    twin = replace(excerpt(training[0], 0, 12_000), path="copy", bearing_id="other")
+    twin = replace(training[0].excerpt(0, 12_000), path="copy", bearing_id="other")
     [note] = bjax.train([*training, twin], **small["wdbm"]).provenance.training["notes"]
     assert note.startswith("copy is the same signal")
 

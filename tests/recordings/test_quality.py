@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bjax.recordings.loading import load_recordings
+from bjax.datasets.loading import load_recordings
 from bjax.recordings.quality import fingerprint, is_dead, quality_warnings, signal_groups
 from bjax.recordings.recording import Recording
 

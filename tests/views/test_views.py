@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from scipy import ndimage, signal
 
 from bjax import simulate
+from bjax.dsp.spectra import local_median
 from bjax.views.augment import COPIES
 from bjax.views.image import as_images
 from bjax.views.rhythm_views import LEAD_COLUMNS, LINE_ROWS
 from bjax.views.settings import VIEW_NAMES, ViewSettings
-from bjax.views.spectra import local_median
 from bjax.views.table import view_table
 from bjax.views.windows import Framing, Windows, covering_windows, training_windows
 

@@ -1,0 +1,17 @@
+from .datasets.loading import load_recordings as load_recordings
+from .datasets.simulator import simulate as simulate
+from .datasets.simulator import simulated_recordings as simulated_recordings
+from .diagnosis.inspection import inspect as inspect
+from .diagnosis.inspection import inspect_all as inspect_all
+from .diagnosis.model import Model as Model
+from .diagnosis.model import load_model as load_model
+from .errors import InputError as InputError
+from .estimators import RELMClassifier as RELMClassifier
+from .estimators import WDBMClassifier as WDBMClassifier
+from .machine.geometry import FaultOrders as FaultOrders
+from .recordings.recording import Recording as Recording
+from .recordings.tacho import Tacho as Tacho
+from .training.runs import evaluate as evaluate
+from .training.runs import train as train
+
+__version__: str

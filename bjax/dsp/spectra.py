@@ -1,0 +1,74 @@
+"""Band-limited spectra of windows. Every view starts here, so none sees gain, offset or rate."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import fft
+
+from bjax.recordings.recording import FEWEST_SAMPLES
+
+TINY = 1e-12
+
+
+class Spectra(NamedTuple):
+    """`values` is complex64 (rows, bins) with mean power 1; bins are `resolution` Hz apart."""
+
+    values: np.ndarray
+    resolution: float
+
+    @property
+    def n_bins(self) -> int:
+        return self.values.shape[1]
+
+    @property
+    def band(self) -> float:
+        return self.n_bins * self.resolution
+
+
+def window_spectra(frames: np.ndarray, fs: float, band: float) -> Spectra:
+    """Spectra up to `band` Hz of (rows, samples) frames. Dropping the rest is the resampling."""
+    highest, lowest = frames.max(axis=1, keepdims=True), frames.min(axis=1, keepdims=True)
+    span = np.where(highest > lowest, highest - lowest, 1)
+    scaled = ((frames - lowest) / span).astype(np.float32, copy=False)
+    scaled -= scaled.mean(axis=1, keepdims=True)
+    # Fading the ends keeps strong tones from leaking everywhere, and hardly marks the envelope.
+    if edge := frames.shape[1] // 100:
+        fade = np.sin(np.pi / 2 * (np.arange(edge, dtype=np.float32) + 0.5) / edge) ** 2
+        scaled[:, :edge] *= fade
+        scaled[:, -edge:] *= fade[::-1]
+    length = max(frames.shape[1], FEWEST_SAMPLES)
+    n_bins = max(round(band * length / fs), FEWEST_SAMPLES // 4)
+    return Spectra(unit_power(fft.rfft(scaled, length)[:, :n_bins]), fs / length)
+
+
+def power(values: np.ndarray) -> np.ndarray:
+    return values.real**2 + values.imag**2
+
+
+def unit_power(values: np.ndarray) -> np.ndarray:
+    return values * (power(values).mean(axis=-1, keepdims=True) + TINY) ** -0.5
+
+
+def block_means(values: np.ndarray, n_blocks: int) -> np.ndarray:
+    """Means of `n_blocks` near-equal stretches of the last axis."""
+    edges = np.arange(n_blocks + 1) * values.shape[-1] // n_blocks
+    widths = np.maximum(np.diff(edges), 1).astype(values.dtype)
+    return np.add.reduceat(values, edges[:-1], axis=-1) / widths
+
+
+def join_knots(knots: np.ndarray, spacing: int, length: int) -> np.ndarray:
+    """`length` points on straight lines through knots at the centres of `spacing`-wide blocks."""
+    padded = np.concatenate([knots[..., :1], knots, knots[..., -1:], knots[..., -1:]], axis=-1)
+    ramp = np.arange(spacing, dtype=knots.dtype) / spacing
+    lines = padded[..., :-1, None] + np.diff(padded)[..., None] * ramp
+    return lines.reshape(*knots.shape[:-1], -1)[..., spacing // 2 :][..., :length]
+
+
+def local_median(values: np.ndarray, width: int) -> np.ndarray:
+    """The floor under the peaks along the last axis: medians of `width` points, joined."""
+    length = values.shape[-1]
+    width = min(width, length)
+    blocks = values[..., : length // width * width].reshape(*values.shape[:-1], -1, width)
+    return join_knots(np.sort(blocks, axis=-1)[..., width // 2], width, length) + TINY

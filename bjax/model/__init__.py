@@ -1,0 +1,1 @@
+"""A fitted classifier: its learner, novelty and calibration, and its file."""

@@ -1,0 +1,1 @@
+"""Users' files: formats, channels, clocks, stated facts, manifests, and finding files."""
