@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import unicodedata
 from collections import Counter
 from dataclasses import replace
 from typing import Any, Unpack
@@ -13,6 +12,7 @@ from bjax.datasets.official import official_sources, with_rate_warning
 from bjax.datasets.public import public_sources
 from bjax.errors import InputError
 from bjax.progress import task
+from bjax.reading.labels import spelling_key
 from bjax.reading.manifest import is_manifest, read_manifest
 from bjax.reading.metadata import Metadata, Reading
 from bjax.reading.source import Source
@@ -32,8 +32,12 @@ def load_recordings(
     The options supply what the files and the manifest lack. Raises one InputError that lists every
     problem, a line each.
     """
-    data = os.fspath(data)
-    sources = _find(data, Metadata.parse(**reading))
+    return load_grouped(os.fspath(data), Metadata.parse(**reading))[0]
+
+
+def load_grouped(data: str, given: Metadata) -> tuple[list[Recording], list[int]]:
+    """The recordings, and for each the index of the first that has the same signal."""
+    sources = _find(data, given)
     for name in ("label", "bearing_id", "operating_condition"):
         sources = _one_spelling(sources, name)
     labelled = any(source.label for source in sources)
@@ -49,7 +53,8 @@ def load_recordings(
                 problems.append(str(error))
             advance()
     recordings = [recording for _, recording in loaded]
-    for (source, _), first in zip(loaded, signal_groups(recordings), strict=True):
+    groups = signal_groups(recordings)
+    for (source, _), first in zip(loaded, groups, strict=True):
         twin = loaded[first][0]
         if source.label and twin.label and twin.label != source.label:
             problems.append(
@@ -58,7 +63,7 @@ def load_recordings(
             )
     if problems:
         raise InputError(_summary(data, problems))
-    return recordings
+    return recordings, groups
 
 
 def _find(data: str, options: Metadata) -> list[Source]:
@@ -98,16 +103,13 @@ def _in_folder(folder: str, options: Metadata) -> list[Source]:
 def _one_spelling(sources: list[Source], name: str) -> list[Source]:
     """Values that differ only by case or spaces become the commonest of their spellings."""
 
-    def plain(value: str) -> str:
-        return "".join(unicodedata.normalize("NFKC", value).casefold().split()).rstrip(".")
-
     values = [getattr(source, name) for source in sources]
     usual: dict[str, str] = {}
     for value, _ in Counter(filter(None, values)).most_common():
-        usual.setdefault(plain(value), value)
+        usual.setdefault(spelling_key(value), value)
     respelt = []
     for source, value in zip(sources, values, strict=True):
-        if value and (spelling := usual[plain(value)]) != value:
+        if value and (spelling := usual[spelling_key(value)]) != value:
             warning = f"{name} {value!r} was taken as {spelling!r}"
             changes: dict[str, Any] = {name: spelling, "warnings": (*source.warnings, warning)}
             source = replace(source, **changes)

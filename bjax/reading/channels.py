@@ -33,10 +33,13 @@ def is_named_time(column: Column) -> bool:
 class Channels:
     """A file's columns, told apart into clocks and channels. Numbers count all of them, from 1."""
 
-    def __init__(self, columns: Sequence[Column]) -> None:
+    def __init__(self, columns: Sequence[Column], tacho: str | None = None) -> None:
         self.columns = columns
         self.names = [column.name or f"column {at + 1}" for at, column in enumerate(columns)]
         self.shapes = [shape_of(column.values) for column in columns]
+        self.tacho = None
+        if tacho is not None:
+            self.tacho = _find(tacho, self.names, list(range(len(columns))))
         ramps = [
             at
             for at, shape in enumerate(self.shapes)
@@ -74,7 +77,7 @@ class Channels:
                     return chosen, preferred
         if len(evident) > 1:
             listed = _list(self.names, evident)
-            raise InputError(f"several signals ({listed}); choose with --channel NAME or NUMBER")
+            raise InputError(f"several signals ({listed}); choose a channel by name or number")
         return evident, None
 
     def passed_over(self) -> list[str]:
@@ -83,7 +86,9 @@ class Channels:
         return [self.names[at] for at in self._candidates() if at not in evident]
 
     def _is_auxiliary(self, at: int) -> bool:
-        return bool(_NOT_VIBRATION.fullmatch(re.split(r"[./](?=\w\w)", self.names[at])[-1]))
+        return at == self.tacho or bool(
+            _NOT_VIBRATION.fullmatch(re.split(r"[./](?=\w\w)", self.names[at])[-1])
+        )
 
     def _candidates(self) -> list[int]:
         longest = max(self.columns[at].length for at in self.signals)

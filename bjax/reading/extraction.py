@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 import numpy as np
 
 from bjax.errors import InputError
 from bjax.reading.channels import Channels, is_named_time, own_name, unit_of
 from bjax.reading.clock import steady_rate, tidy_rate
-from bjax.reading.facts import stated_rate, stated_speed, stated_unit
+from bjax.reading.facts import stated_rate, stated_speed, stated_time, stated_unit
 from bjax.reading.formats.contents import Column, Contents
 from bjax.recordings.units import seconds_in, signal_unit
 
@@ -30,12 +31,17 @@ class Extract:
     speed_rpm: float | None
     unit: str | None
     warnings: list[str]
+    motion: Column | None
+    is_speed: bool
+    timestamp: datetime | None
 
 
-def extract(contents: Contents, selector: str | None, preferred: str | None) -> Extract:
+def extract(
+    contents: Contents, selector: str | None, preferred: str | None, tacho: str | None = None
+) -> Extract:
     if not contents.columns and contents.warnings:
         raise InputError(f"no signal in it: {contents.warnings[0]}")
-    channels = Channels([column for column in contents.columns if len(column.values)])
+    channels = Channels([column for column in contents.columns if len(column.values)], tacho)
     chosen, selector = channels.choose(selector, preferred)
     columns = [channels.columns[at].whole() for at in chosen]
     names = tuple(channels.names[at] for at in chosen)
@@ -46,7 +52,7 @@ def extract(contents: Contents, selector: str | None, preferred: str | None) -> 
     facts = contents.facts | _steady_columns(channels)
     rates = {column.fs or stated_rate(facts, column.name) for column in columns}
     if len(rates) > 1 or len({len(column.values) for column in columns}) > 1:
-        raise InputError(f"{', '.join(names)} differ in length or rate; choose one with --channel")
+        raise InputError(f"{', '.join(names)} differ in length or rate; choose one channel")
     for name, column in zip(names, columns, strict=True):
         _check_values(name, column)
     clock_fs, implied_fs = _read_clock(channels, chosen[0], warnings)
@@ -65,7 +71,25 @@ def extract(contents: Contents, selector: str | None, preferred: str | None) -> 
         stated_speed(facts, columns[0].name),
         units.pop() if len(units) == 1 else None,
         warnings,
+        *_motion(channels),
+        stated_time(facts, columns[0].name),
     )
+
+
+def _motion(channels: Channels) -> tuple[Column | None, bool]:
+    """The tacho that was asked for or the one column of speeds that vary; and if it is speeds."""
+    speeds = [
+        at
+        for at, column in enumerate(channels.columns)
+        if stated_speed({f"{column.name} {column.unit}".strip(): 1000}, "")
+    ]
+    at = channels.tacho
+    if at is None and len(speeds) == 1:
+        values = channels.columns[speeds[0]].whole().values
+        at = speeds[0] if np.nanmin(values) < np.nanmax(values) else None
+    if at is None:
+        return None, False
+    return replace(channels.columns[at].whole(), unit=unit_of(channels.columns[at])), at in speeds
 
 
 def _steady_columns(channels: Channels) -> dict[str, float]:

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import datetime
 from typing import TypeVar
 
+from bjax.errors import InputError
 from bjax.reading.clock import rate_from_step
+from bjax.reading.timestamps import parse_timestamp
 from bjax.recordings.units import reads_as_thousands, seconds_in, signal_unit
 
 Facts = Mapping[str, float | str]
@@ -22,6 +26,9 @@ _STEP = re.compile(
     r"(?:dt|delta[xt]|timestep|sampl(?:e|ing)(?:interval|period))(?:in)?([mun]?s|sec|seconds)?"
 )
 _SPEED = re.compile(r".*rpm|(?:shaft|motor|rotation|rotational|rotating)?speed|drehzahl")
+_MOMENT = re.compile(r"(?:wf)?start(?:date)?time|timestamp|date(?:and)?time|recorded(?:at|on)?")
+_DATE = re.compile(r"(?:start|recording|measurement|acquisition)?date|datum")
+_TIME = re.compile(r"(?:start|recording|measurement|acquisition)?time|(?:uhr)?zeit")
 _UNIT = re.compile(r"y?units?(?:label|string)?")
 _QUANTITY = re.compile(r"\s*(\d+(?:[.,]\d+)?(?:e[+-]?\d+)?)\s*([^\d\s.,][^\s,]*)?\s*", re.I)
 
@@ -38,6 +45,21 @@ def stated_unit(facts: Facts, channel: str) -> str | None:
     return _nearest(
         facts, channel, lambda key, value: signal_unit(str(value)) if _UNIT.fullmatch(key) else None
     )
+
+
+def stated_time(facts: Facts, channel: str) -> datetime | None:
+    """When the recording began, from a time stamp or from a date and a time of day."""
+
+    def text(pattern: re.Pattern[str]) -> str:
+        return _nearest(facts, channel, lambda k, v: str(v) if pattern.fullmatch(k) else None) or ""
+
+    date, time = text(_DATE), text(_TIME)
+    for written in (text(_MOMENT), f"{date} {time}", date, time):
+        with suppress(InputError):
+            # LabVIEW writes its epoch, 1904, for "not set", and others Unix's.
+            if not written.replace(".", "").isdigit() and parse_timestamp(written).year > 1970:
+                return parse_timestamp(written)
+    return None
 
 
 def _nearest(facts: Facts, channel: str, read: Callable[[str, float | str], T | None]) -> T | None:

@@ -9,11 +9,21 @@ import numpy as np
 
 from bjax.errors import InputError
 from bjax.reading.metadata import Metadata
+from bjax.reading.source import given_tacho
 from bjax.reading.sources import find_sources
 from bjax.recordings.recording import FEWEST_SAMPLES, Recording
 
 PathLike = str | os.PathLike[str]
 Signal = Recording | np.ndarray | PathLike
+_SUPPLIED = (
+    "speed_rpm",
+    "speed_range_rpm",
+    "orders",
+    "more_bearings",
+    "wheels",
+    "machine_class",
+    "unit",
+)
 
 
 def usable(recording: Recording) -> Recording:
@@ -30,7 +40,7 @@ def usable(recording: Recording) -> Recording:
         )
     if not np.isfinite([signal.min(), signal.max()]).all():
         raise InputError(f"{recording.path}: holds NaN or infinity; cut the gaps out")
-    Metadata.parse(recording.fs, recording.speed_rpm, recording.orders)
+    Metadata.parse(recording.fs, rpm=recording.speed_rpm, bearing=recording.orders)
     return replace(recording, signal=signal.astype(np.result_type(signal, np.float32), copy=False))
 
 
@@ -47,9 +57,5 @@ def one_recording(signal: Signal, preferred_channel: str | None, given: Metadata
         samples = np.asarray(signal)
         is_columns = samples.ndim == 2 and samples.shape[0] > samples.shape[1]
         signal = Recording(samples.T if is_columns else samples, given.fs)
-    return replace(
-        signal,
-        speed_rpm=signal.speed_rpm or given.speed_rpm,
-        orders=signal.orders or given.orders,
-        unit=signal.unit or given.unit,
-    )
+    lacking = {name: getattr(signal, name) or getattr(given, name) for name in _SUPPLIED}
+    return replace(signal, tacho=signal.tacho or given_tacho(given, signal.duration), **lacking)

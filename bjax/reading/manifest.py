@@ -9,32 +9,39 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import Any
 
 from bjax.errors import InputError
-from bjax.machine.catalogue import check_orders, look_up, parse_bearing
+from bjax.machine.catalogue import check_orders
 from bjax.machine.geometry import FaultOrders
 from bjax.reading.formats import READERS, suffix
 from bjax.reading.formats.guard import reading
 from bjax.reading.formats.tables import ENCODINGS, open_text, read_text, read_xlsx, sheets
-from bjax.reading.metadata import Metadata, check_rate, check_speed
+from bjax.reading.labels import parse_fault_type
+from bjax.reading.metadata import Metadata, merge, parse_keyword
+from bjax.reading.quantities import parse_number
 from bjax.reading.source import Source
-from bjax.recordings.units import is_unit, parse_unit, reads_as_thousands
+from bjax.reading.timestamps import is_day_first, parse_timestamp
+from bjax.recordings.units import is_unit
 
-T = TypeVar("T")
 Row = tuple[int, list[str]]
 
+# Columns that mean what a reading keyword does.
+_KEYWORDS = {
+    name: name for name in ("fs", "channel", "unit", "tacho", "pulses_per_turn", "teeth", "vanes")
+} | {"speed_rpm": "rpm", "machine_class": "machine_class", "machine": "machine", "point": "point"}
 COLUMNS = (
-    *("path", "label", "fs", "speed_rpm", "channel", "unit"),
-    *("bearing_id", "operating_condition", "bearing_model", *FaultOrders._fields),
+    *("path", "label", "fault_type", "bearing_id", "operating_condition", "timestamp"),
+    *("bearing_model", *FaultOrders._fields, *_KEYWORDS),
 )
 _SYNONYMS = {
     **dict.fromkeys(["file", "filename", "filepath"], "path"),
-    **dict.fromkeys(["class", "faulttype"], "label"),
+    "class": "label",
     **dict.fromkeys(["fshz", "samplerate", "samplingrate", "sampleratehz", "samplingratehz"], "fs"),
     "rpm": "speed_rpm",
     "channels": "channel",
     "units": "unit",
+    "datetime": "timestamp",
 }
 _NAMES = {name.replace("_", ""): name for name in COLUMNS}
 _NOT_GIVEN = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "unknown"}
@@ -59,7 +66,10 @@ def read_manifest(path: str, options: Metadata) -> list[Source]:
         with reading(path):
             for header, rows in _tables(path):
                 names = _column_names(header)
-                sources = [_source(path, names, row, options) for row in rows if _is_entry(row)]
+                entries = list(filter(_is_entry, rows))
+                cells = (dict(zip(names, row, strict=False)) for _, row in entries)
+                day_first = is_day_first(row.get("timestamp", "") for row in cells)
+                sources = [_source(path, names, row, options, day_first) for row in entries]
                 if not sources:
                     raise InputError("the manifest lists no recordings")
                 return sources
@@ -133,22 +143,22 @@ def _is_entry(row: Row) -> bool:
     return not filled[0].startswith("#") or suffix(filled[0]) in READERS
 
 
-def _source(manifest: str, names: list[str], row: Row, options: Metadata) -> Source:
+def _source(
+    manifest: str, names: list[str], row: Row, options: Metadata, day_first: bool | None
+) -> Source:
     number, cells = row
     text = {name: cell.strip() for name, cell in zip(names, cells, strict=False)}
     given = {name: cell for name, cell in text.items() if cell.casefold() not in _NOT_GIVEN}
     problems: list[str] = []
     warnings: list[str] = []
 
-    def attempt(parse: Callable[[], T]) -> T | None:
+    fields: dict[str, Any] = {}
+
+    def attempt(parse: Callable[..., dict[str, Any]], *arguments: Any) -> None:
         try:
-            return parse()
+            merge(fields, parse(*arguments))
         except InputError as error:
             problems.append(str(error))
-            return None
-
-    def cell(name: str, parse: Callable[[str], T]) -> T | None:
-        return attempt(lambda: parse(given[name])) if name in given else None
 
     path = _locate(manifest, text["path"]) if text.get("path") else ""
     if not os.path.isfile(path):
@@ -157,19 +167,22 @@ def _source(manifest: str, names: list[str], row: Row, options: Metadata) -> Sou
         )
     if any(cell.strip() for cell in cells[len(names) :]):
         problems.append("more cells than the header has; put quotes around text with a separator")
-    listed = Metadata(
-        cell("fs", lambda text: check_rate(_number("fs", text, "hz"))),
-        cell("speed_rpm", lambda text: check_speed(_number("speed_rpm", text, "rpm"))),
-        attempt(lambda: _orders(given, warnings)),
-        cell("channel", lambda text: re.sub(r"^(\d+)\.0$", r"\1", text)),
-        cell("unit", parse_unit),
-    )
+    for name in filter(given.__contains__, _KEYWORDS):
+        attempt(parse_keyword, _KEYWORDS[name], given[name])
+    attempt(_bearings, given, options.catalogue, warnings)
+    if "timestamp" in given:
+        attempt(lambda: {"timestamp": parse_timestamp(given["timestamp"], day_first)})
+    if "fault_type" in given:
+        known = len(problems)
+        attempt(lambda: {"fault_type": parse_fault_type(given["fault_type"])})
+        if "label" not in names:  # It stands in for the label, so it may hold any class.
+            del problems[known:]
     return Source(
         path or manifest,
-        label=text.get("label") or None,
+        label=text.get("label" if "label" in names else "fault_type") or None,
         bearing_id=given.get("bearing_id"),
         operating_condition=given.get("operating_condition"),
-        listed=listed,
+        listed=Metadata(**fields),
         options=options,
         origin=f"{manifest}, row {number}",
         warnings=tuple(warnings),
@@ -185,31 +198,34 @@ def _locate(manifest: str, entry: str) -> str:
     return next(filter(os.path.exists, paths), paths[0])
 
 
-def _number(name: str, text: str, unit: str = "") -> float:
-    plain = re.sub(r"[\s']", "", text.casefold()).removesuffix(unit)
-    factor = 1000 if unit == "hz" and plain.endswith("k") else 1
-    plain = plain.removesuffix("k") if factor > 1 else plain
-    if unit and factor == 1 and reads_as_thousands(plain):
-        plain = re.sub("[.,]", "", plain)
-        if unit == "rpm":  # Slewing rings do turn that slowly.
-            raise InputError(f"{name} {text!r} is ambiguous; write {plain} if that is meant")
-    try:
-        return factor * float(plain.replace(",", "."))
-    except ValueError:
-        raise InputError(f"{name} {text!r} is not a number") from None
-
-
-def _orders(given: dict[str, str], warnings: list[str]) -> FaultOrders | None:
+def _bearings(given: dict[str, str], catalogue: str | None, warnings: list[str]) -> dict[str, Any]:
     """Orders given outright win over the catalogue."""
-    outright = {name: _number(name, given[name]) for name in FaultOrders._fields if name in given}
-    if len(outright) == len(FaultOrders._fields):
-        return check_orders(FaultOrders(**outright))
-    model = given.get("bearing_model", "").removesuffix(".0")
-    if orders := parse_bearing(model) if "=" in model else look_up(model):
-        return check_orders(orders._replace(**outright))
-    if outright:
-        missing = ", ".join(name for name in FaultOrders._fields if name not in outright)
+    orders = {
+        name: parse_number(name, given[name]) for name in FaultOrders._fields if name in given
+    }
+    cell = given.get("bearing_model", "").removesuffix(".0")
+    models = [model.strip() for model in re.split(r"\+" if "=" in cell else r"[+;]|, ", cell)]
+    complete = len(orders) == len(FaultOrders._fields)
+    known = []
+    for model in filter(None, models):
+        try:
+            parse_keyword("bearing", model, catalogue)
+            known.append(model)
+        except InputError:
+            if "=" in model or "@" in model:
+                raise
+            if not complete:
+                warnings.append(
+                    f"bearing {model!r} is not in the catalogue; give bpfo, bpfi, bsf and ftf"
+                )
+    if complete and "@" not in models[0] and models[0] in known:
+        known.remove(models[0])  # The orders are this bearing's.
+    fields = parse_keyword(
+        "bearing", [FaultOrders(**orders), *known] if complete else known, catalogue
+    )
+    if orders and not fields["orders"]:
+        missing = ", ".join(name for name in FaultOrders._fields if name not in orders)
         raise InputError(f"no {missing}; give all four orders or none")
-    if model:
-        warnings.append(f"bearing {model!r} is not in the catalogue; give bpfo, bpfi, bsf and ftf")
-    return None
+    return fields | {
+        "orders": fields["orders"] and check_orders(fields["orders"]._replace(**orders))
+    }

@@ -38,8 +38,9 @@ class Recording:
         machine_class: For the ISO velocity zones, such as `medium-rigid`.
         machine: The machine's name, for monitoring.
         point: The measuring point's name, for monitoring.
-        timestamp: When it was recorded.
+        timestamp: When it was recorded; it has a time zone only if one was stated.
         fault_type: What its label stands for, such as `outer`, `normal` or `other`.
+        timestamp_source: `manifest` or `file`, if the timestamp was read from one.
     """
 
     signal: np.ndarray
@@ -63,6 +64,7 @@ class Recording:
     point: str | None = None
     timestamp: datetime | None = None
     fault_type: str | None = None
+    timestamp_source: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "signal", np.atleast_2d(self.signal))

@@ -57,7 +57,10 @@ def read_tdms(path: str) -> Contents:
 
 
 def _scalars(prefix: str, properties: dict[str, object]) -> dict[str, float | str]:
-    return {prefix + k: v for k, v in properties.items() if isinstance(v, int | float | str)}
+    times = {k: f"{v}Z" for k, v in properties.items() if isinstance(v, np.datetime64)}  # In UTC.
+    return {
+        prefix + k: v for k, v in (properties | times).items() if isinstance(v, int | float | str)
+    }
 
 
 def read_uff(path: str) -> Contents:
@@ -82,6 +85,7 @@ def read_uff(path: str) -> Contents:
             fs = None
             contents.columns.append(Column("time", record["x"], "s"))
         contents.columns.append(Column(name, record["data"], unit, fs))
+        contents.facts[f"{name}/timestamp"] = record["id3"]
     if not contents.columns:
         raise InputError("no complete time history (data set 58) in it; export the waveform")
     return contents

@@ -18,7 +18,9 @@ _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[.,' \xa0\u202f]\d{3})+(?:[.,]\d+)?"
 # Meant as numbers, so they must be reported, not passed over as a title or a column of text.
 _BAD_NUMBER = re.compile(r"\([\d.,]+\)|[\d.,]+-|-?\d+[.,]\d+ ?[a-z]+|n/a|null|#[A-Z/0]+[!?]|#N/A")
 _SPACED_CELL = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?|[\d:./T-]+(?:,\d+)?|[a-z]+", re.I)
-_FACT = re.compile(r"([^\W\d][^:=,;\t|]*?)\s*[:=,;\t|]+\s*([^:=;\t|]*?)\s*(?=$|[;\t|]|,\D|,$)")
+_FACT = re.compile(
+    r"([^\W\d][^:=,;\t|]*?)\s*[:=,;\t|]+\s*((?:[^:=;\t|]|(?<=\d):(?=\d))*?)\s*(?=$|[;\t|]|,\D|,$)"
+)
 _SAMPLED_LINES = 200
 _FIRST_RUN = 3
 
