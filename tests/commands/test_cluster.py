@@ -37,12 +37,15 @@ def test_the_work_goes_once_to_a_worker_and_a_killed_worker_loses_nothing(addres
     class Work:
         folder: Path
 
+        def __setstate__(self, state):
+            # Marked as it is unpickled: a worker may be sent a peer's copy, marks and all.
+            vars(self).update(state, arrived=time.monotonic_ns())
+
         def __call__(self, item):
             time.sleep(0.02)
             if item == 15 and not (self.folder / "killed").exists():
                 (self.folder / "killed").touch()
                 os._exit(1)
-            self.arrived = getattr(self, "arrived", None) or time.monotonic_ns()
             return item, os.getpid(), self.arrived
 
     items, processes, arrivals = zip(
