@@ -2,4 +2,8 @@
 
 
 class InputError(ValueError):
-    """Something that the user gave cannot be used. The message says what, where and the mend."""
+    """Something that the user gave cannot be used. The message says what, where and the mend.
+
+    It names a parameter in backticks, as `fs` or `split="time"`. The command line shows its own
+    flag in that place, in warnings and reasons too.
+    """

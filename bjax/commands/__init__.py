@@ -9,6 +9,7 @@ import click
 from bjax import __version__
 from bjax.commands.bench import bench
 from bjax.commands.diagnose import diagnose
+from bjax.commands.flags import with_flags
 from bjax.commands.inspect import inspect
 from bjax.commands.run import run_relm, run_wdbm
 from bjax.errors import InputError
@@ -22,7 +23,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(with_flags(str(error))) from error
 
 
 @click.group(

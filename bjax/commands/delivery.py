@@ -6,8 +6,10 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
+from bjax.commands.flags import with_flags
 from bjax.diagnosis.batch import Failure
 from bjax.diagnosis.results import Result
 from bjax.errors import InputError
@@ -32,7 +34,7 @@ def deliver(
     kept: list[Result | Failure] = []
     with showing_progress(), ExitStack() as stack:
         write_row = stack.enter_context(spreadsheet.rows_to(csv, labels)) if csv else None
-        for number, result in enumerate(results):
+        for number, result in enumerate(map(_with_flags, results)):
             if as_json:
                 sys.stdout.write((",\n " if number else "[") + json.dumps(result.to_dict()))
             if isinstance(result, Failure):
@@ -52,6 +54,13 @@ def deliver(
         write_recordings_page(report, kept)
     if any(isinstance(line, Failure) for line in lines):
         sys.exit(1)
+
+
+def _with_flags(result: Result | Failure) -> Result | Failure:
+    if isinstance(result, Failure):
+        return replace(result, error=with_flags(result.error))
+    reason = result.reason and with_flags(result.reason)
+    return replace(result, reason=reason, warnings=list(map(with_flags, result.warnings)))
 
 
 def _check_output(path: Path, start: bytes) -> None:
