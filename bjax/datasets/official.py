@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from bjax.machine.catalogue import parse_bearing
 from bjax.machine.geometry import FaultOrders
+from bjax.machine.notation import parse_bearing
 from bjax.reading.formats.contents import Contents
 from bjax.reading.metadata import Metadata
 from bjax.reading.source import Source

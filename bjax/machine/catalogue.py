@@ -1,15 +1,18 @@
-"""Bearings by designation, and the one syntax in which a user gives a bearing."""
+"""Bearings by designation: the user's own catalogue, ours, or else an estimate."""
 
 from __future__ import annotations
 
-import math
 import re
+from collections.abc import Mapping
 
-from bjax.errors import InputError
+from bjax.machine.designations import SUFFIX, estimate_geometries
 from bjax.machine.geometry import FaultOrders
+from bjax.machine.parts import Bearing
+
+Catalogue = Mapping[str, FaultOrders]
 
 #: Rolling elements in a row, their diameter and the pitch diameter in mm, and the contact angle in
-#: degrees. docs/data.md gives the source of each.
+#: degrees. docs/bearings.md gives the source of each.
 _DIMENSIONS = {
     "6203": (8, 6.7462, 28.4988, 0),
     "6204": (8, 7.94, 34.57, 0),
@@ -37,68 +40,37 @@ CATALOGUE = {name: FaultOrders.from_dimensions(*sizes) for name, sizes in _DIMEN
     "NU206": FaultOrders(5.24, 7.76, 2.49, 0.403),
     "ER12K": FaultOrders(3.048, 4.95, 1.992, 0.381),
 }
-_SYNTAX = (
-    "give a designation such as 6205, orders as bpfo=3.585,bpfi=5.415,bsf=2.357,ftf=0.398, "
-    "or dimensions as n=9,d=7.94,pitch=39.04,angle=0"
-)
-_SYNONYMS = {
-    **dict.fromkeys(["z", "balls", "rollers", "elements"], "n"),
-    **dict.fromkeys(["ball", "roller", "element", "bd"], "d"),
-    **dict.fromkeys(["D", "pd", "dm"], "pitch"),
-}
+_MAKERS = "SKF|NSK|NTN|SNR|FAG|KOYO|JTEKT|INA|TIMKEN|NACHI|NKE|ZKL|ZWZ|HRB|FYH|ASAHI|MB|LDK"
+#: A maker's name, or a mark for stainless steel (SS, W) or NSK's high capacity (HR).
+_PREFIX = re.compile(rf"^(?:(?:{_MAKERS})\W*)?(?:(?:SS|W|HR)[- ]?(?=\d))?")
 
 
-def look_up(designation: str) -> FaultOrders | None:
-    """A maker's name before it and suffixes for seals and clearance do not change a bearing."""
-    name = re.sub(r"^(SKF|NSK|NTN|FAG|KOYO|INA|MB|LDK)\W*", "", designation.strip().upper())
-    for known, orders in CATALOGUE.items():
-        if re.fullmatch(r"[- ]?".join(known) + r"(?:[-/ ].*|[A-Z].*|2(?:RS|Z).*)?", name):
-            return orders
+def look_up(designation: str, catalogue: Catalogue | None = None) -> Bearing | None:
+    """The bearing of this designation, or None. `catalogue` holds the user's own, which win.
+
+    A maker's name before it and suffixes for seals and clearance do not change a bearing.
+    """
+    name = " ".join(designation.upper().split())
+    bare = _PREFIX.sub("", name)
+    own = catalogue or {}
+    if orders := _listed(name, own) or _listed(bare, own) or _listed(bare, CATALOGUE):
+        return Bearing(designation, (orders,))
+    if geometries := estimate_geometries(bare):
+        return Bearing(designation, geometries, estimated=True)
     return None
 
 
-def parse_bearing(bearing: str | FaultOrders) -> FaultOrders:
-    """Orders from a designation, from four orders, or from dimensions."""
-    if isinstance(bearing, tuple):
-        return check_orders(FaultOrders(*bearing))
-    text = str(bearing).strip()
-    if orders := look_up(text):
-        return orders
-    parts = re.split(r"[,;\s]+", re.sub(r"\s*=\s*", "=", text))
-    if len(parts) < 3 and "=" not in text:
-        known = ", ".join(sorted(CATALOGUE))
-        raise InputError(f"bearing {text!r} is not in the catalogue ({known}); {_SYNTAX}")
-    try:
-        if "=" not in text:
-            return check_orders(FaultOrders(*map(float, parts)))
-        pairs = (part.split("=") for part in parts)
-        values = {_SYNONYMS.get(k, _SYNONYMS.get(k.lower(), k.lower())): float(v) for k, v in pairs}
-        if "n" in values:
-            return _from_dimensions(**values)
-        return check_orders(FaultOrders(**values))
-    except InputError:
-        raise
-    except (TypeError, ValueError):
-        raise InputError(f"bearing {text!r} is not understood; {_SYNTAX}") from None
+def _listed(name: str, catalogue: Catalogue) -> FaultOrders | None:
+    """The longest entry that `name` is, but for spacing and, after a number, a suffix."""
+    entries = {_letters_and_digits(entry): orders for entry, orders in catalogue.items()}
+    for end in range(len(name), 0, -1):
+        stem, rest = _letters_and_digits(name[:end]), name[end:]
+        is_whole = not rest or (re.search(r"\d\d", stem) and re.fullmatch(SUFFIX, rest))
+        if is_whole and stem in entries:
+            return entries[stem]
+    return None
 
 
-def _from_dimensions(n: float, d: float, pitch: float, angle: float = 0.0) -> FaultOrders:
-    if not (n.is_integer() and n >= 3 and 0 < d < pitch < math.inf and 0 <= angle <= 90):
-        raise InputError(
-            f"no bearing has n={n:g}, d={d:g}, pitch={pitch:g}, angle={angle:g}; n counts the "
-            "rolling elements, d is their diameter, pitch is larger, and the angle is in degrees"
-        )
-    return FaultOrders.from_dimensions(int(n), d, pitch, angle)
-
-
-def check_orders(orders: FaultOrders) -> FaultOrders:
-    """Refuse frequencies in Hz, and orders in the wrong sequence."""
-    if not (all(0 < order < math.inf for order in orders) and orders.ftf < 1) or (
-        orders.bpfo > orders.bpfi
-    ):
-        given = ",".join(f"{name}={value:g}" for name, value in orders._asdict().items())
-        raise InputError(
-            f"no bearing has the orders {given}; they are positive multiples of the shaft speed, "
-            "not Hz, with ftf below 1 and bpfo below bpfi"
-        )
-    return orders
+def _letters_and_digits(name: str) -> str:
+    """With the slash, which tells a 62/22 from a 6222."""
+    return re.sub(r"[^\w/]", "", name.upper())

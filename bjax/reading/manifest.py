@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from bjax.errors import InputError
-from bjax.machine.catalogue import check_orders
 from bjax.machine.geometry import FaultOrders
+from bjax.machine.notation import check_orders
 from bjax.reading.formats import READERS, suffix
 from bjax.reading.formats.guard import reading
 from bjax.reading.formats.tables import ENCODINGS, open_text, read_text, read_xlsx, sheets

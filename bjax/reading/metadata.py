@@ -12,8 +12,8 @@ from typing import Any, TypedDict
 import numpy as np
 
 from bjax.errors import InputError
-from bjax.machine.catalogue import parse_bearing
 from bjax.machine.geometry import FaultOrders
+from bjax.machine.notation import parse_bearings
 from bjax.machine.parts import Bearing, Wheel
 from bjax.machine.zones import ZONE_LIMITS
 from bjax.reading.quantities import parse_number
@@ -183,10 +183,7 @@ def _speed(value: Any) -> dict[str, Any]:
 
 
 def _bearings(value: Any, catalogue: str | None) -> dict[str, Any]:
-    values = _several(value)
-    if len(values) == 4 and all(isinstance(each, int | float) and each < 600 for each in values):
-        values = [tuple(values)]  # Four orders: no designation is so small a number.
-    bearings = [Bearing(str(each), (parse_bearing(each),)) for each in values]
+    bearings = parse_bearings(value)
     exact = next((each for each in bearings if each.ratio == 1 and not each.estimated), None)
     others = tuple(each for each in bearings if each is not exact)
     return {"orders": exact and exact.geometries[0], "more_bearings": others}
