@@ -18,7 +18,7 @@ import bjax
 from bench.data import data_folder, recordings
 from bench.papers import controller
 from bench.papers.protocol import SPLITS, Fold, Study, make_fold, network, section, spread
-from bjax.model.learners import fit_learner
+from bjax.relm.learner import fit_relm
 from bjax.relm.settings import RELMSettings
 from bjax.training.settings import choose_settings
 from bjax.views.image import as_images
@@ -59,7 +59,7 @@ def _stackers(seed: int) -> dict:
 
 def _fit(fold: Fold, settings: RELMSettings, seed: int):
     views, train = {"waveform": fold.train.table["waveform"]}, fold.train
-    fitted = fit_learner(
+    fitted = fit_relm(
         views, train.classes, train.folds, settings, seed=seed, jobs=-1, checkpoint=None
     )
     return fitted[0].ensemble, as_images(views)

@@ -9,13 +9,13 @@ from scipy.stats import spearmanr
 from bench.accuracy.tasks import TASKS
 from bench.relm.children import spread_evenly
 from bench.results import markdown_table
-from bjax.model.learners import balancing_weights
 from bjax.relm.batches import TrainingSet, pixel_statistics, standardise
 from bjax.relm.search import Examiner
 from bjax.relm.trainer import Job, make_trainer
 from bjax.training.fitting import training_set
 from bjax.training.settings import choose_settings
 from bjax.views.image import as_images
+from bjax.views.weights import balancing_weights
 
 N_CHILDREN = 24
 

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Unpack
 
 from bjax.diagnosis.batch import Failure, each_recording
 from bjax.diagnosis.verdict import Diagnosis, diagnose
-from bjax.errors import InputError
 from bjax.model import file as model_file
-from bjax.model.classifier import Classifier
-from bjax.model.file import Provenance, require
+from bjax.model.assessment import Assessor
+from bjax.model.file import Provenance
+from bjax.model.methods import METHODS
 from bjax.reading.intake import PathLike, Signal, one_recording
 from bjax.reading.metadata import Metadata, Reading
-from bjax.storage.archive import read_archive, write_archive
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,7 +26,7 @@ class Model:
     """
 
     method: str
-    classifier: Classifier
+    classifier: Assessor
     fault_types: dict[str, list[str]]
     channel: str | None
     provenance: Provenance
@@ -43,11 +41,7 @@ class Model:
     @cached_property
     def identity(self) -> str:
         """The method and a digest of all that its answers depend on."""
-        meta, arrays = model_file.pack(self.classifier)
-        digest = hashlib.sha256(json.dumps(meta, sort_keys=True).encode())
-        for name in sorted(arrays):
-            digest.update(arrays[name].tobytes())
-        return f"{self.method}-{digest.hexdigest()[:12]}"
+        return f"{self.method}-{model_file.digest(self.classifier, self.fault_types)}"
 
     def diagnose(
         self, signal: Signal, *, jobs: int = -1, traces: bool = False, **reading: Unpack[Reading]
@@ -78,34 +72,18 @@ class Model:
             Metadata.parse(**reading),
             jobs,
             scheduler,
-            self.method == "relm",
+            self.method in METHODS and METHODS[self.method].uses_jax,
         )
 
     def save(self, path: PathLike) -> None:
-        meta, arrays = model_file.pack(self.classifier)
-        header = {"format": model_file.FORMAT, "version": model_file.VERSION}
-        own = {"method": self.method, "fault_types": self.fault_types, "channel": self.channel}
-        write_archive(path, header | own | meta | asdict(self.provenance), arrays)
+        """Write the model to one file, whole or not at all. It keeps its format and identity."""
+        parts = (self.method, self.classifier, self.fault_types, self.channel, self.provenance)
+        model_file.write(path, *parts)
 
 
 def load_model(path: PathLike) -> Model:
-    meta, arrays = read_archive(path)
-    if meta.get("format") != model_file.FORMAT:
-        raise InputError(f"{path}: not a bjax model; give the model.bjax of a run")
-    if meta.get("version") != model_file.VERSION:
-        raise InputError(
-            f"{path}: model format {str(meta.get('version'))[:20]} is newer than this bjax reads "
-            f"({model_file.VERSION}); upgrade bjax"
-        )
-    try:
-        classifier = model_file.unpack(meta, arrays)
-        types = {label: list(meta["fault_types"][label]) for label in classifier.labels}
-        require(all(isinstance(t, str) for kinds in types.values() for t in kinds), "fault types")
-        require(isinstance(meta["channel"], str | None), "channel")
-        provenance = Provenance(*(dict(meta[key]) for key in ("settings", "versions", "training")))
-    except (ValueError, TypeError, LookupError, OverflowError) as error:
-        cause = " ".join(str(error).split())[:100]
-        raise InputError(
-            f"{path}: the model is damaged ({cause}); copy or train it again"
-        ) from None
-    return Model(meta["method"], classifier, types, meta["channel"], provenance)
+    """Open a saved model of any released format: its file, or the folder of the run that made it.
+
+    Raises InputError if the file is damaged, or newer than this release.
+    """
+    return Model(*model_file.read(Path(path, "model.bjax") if Path(path).is_dir() else path))

@@ -6,11 +6,10 @@ from dataclasses import replace
 
 from bjax.diagnosis.inspection import DEAD, inspect
 from bjax.diagnosis.results import Diagnosis
-from bjax.model.classifier import Assessment, Classifier
+from bjax.model.assessment import Assessment, Assessor, Intake
 from bjax.reading.intake import usable
 from bjax.recordings.quality import is_dead
 from bjax.recordings.recording import Recording
-from bjax.views.windows import Framing
 
 _LEAST_CONFIDENCE = 0.5
 _MOST_NOVELTY_WITHOUT_LINES = 0.8  # the answer then rests on the spectrum, which must be nearer
@@ -20,7 +19,7 @@ _LEAST_WINDOW_SHARE = 0.3
 
 def diagnose(
     recording: Recording,
-    classifier: Classifier,
+    classifier: Assessor,
     fault_types: dict[str, list[str]],
     model: str,
     jobs: int,
@@ -72,7 +71,7 @@ def diagnose(
     )
 
 
-def _unusable(recording: Recording, framing: Framing) -> str | None:
+def _unusable(recording: Recording, framing: Intake) -> str | None:
     if is_dead(recording):
         return DEAD
     if recording.fs < _LEAST_RATE_SHARE * framing.rate:
@@ -106,7 +105,7 @@ def _is_untaught(fault: str, fault_types: dict[str, list[str]]) -> bool:
     return all(kinds and fault not in _shown_by(kinds) for kinds in fault_types.values())
 
 
-def _cautions(recording: Recording, framing: Framing) -> list[str]:
+def _cautions(recording: Recording, framing: Intake) -> list[str]:
     cautions = []
     if _LEAST_RATE_SHARE <= recording.fs / framing.rate < 0.99:
         cautions.append(

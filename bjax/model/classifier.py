@@ -3,34 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import asdict, dataclass, replace
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 
-from bjax.errors import InputError
+from bjax.model.assessment import Assessment, check_channels
 from bjax.model.calibration import sharpen
-from bjax.model.learners import Learner
 from bjax.model.line_guide import LineGuide
+from bjax.model.methods import METHODS, Learner
 from bjax.model.novelty import Familiarity
 from bjax.recordings.recording import Recording
+from bjax.storage.sections import nest, section
 from bjax.views.table import Table, view_table
 from bjax.views.windows import Framing, covering_windows
 
 _WINDOWS_AT_ONCE = 1024
-
-
-class Assessment(NamedTuple):
-    """Of one recording: `windows` is (windows, classes), and `probabilities` their calibrated pool.
-
-    `novelty` is that of the median window.
-    """
-
-    windows: np.ndarray
-    probabilities: np.ndarray
-    novelty: float
-    is_noise: bool
-    is_tone: bool
 
 
 def with_outline(framing: Framing) -> Framing:
@@ -48,12 +37,7 @@ class Classifier:
 
     def assess(self, recordings: Sequence[Recording], jobs: int = 1) -> list[Assessment]:
         """Each recording on its own: nothing is learned from one for another."""
-        for recording in recordings:
-            if len(recording.signal) != self.framing.n_channels:
-                raise InputError(
-                    f"{recording.path}: {len(recording.signal)} channel(s) given, but the model "
-                    f"reads {self.framing.n_channels}; name as many with --channel."
-                )
+        check_channels(recordings, self.framing)
         windows = covering_windows(recordings, self.framing)
         n_bins = self.framing.band * np.array([self.framing.length(r) / r.fs for r in recordings])
         parts = []
@@ -65,6 +49,15 @@ class Classifier:
         edges = np.flatnonzero(np.diff(windows.owner)) + 1
         columns = (np.split(np.concatenate(column), edges) for column in zip(*parts, strict=True))
         return [self._pool(*column) for column in zip(*columns, strict=True)]
+
+    def pack(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """The header's entries and the arrays on which its probabilities depend."""
+        meta = {"labels": self.labels, "framing": asdict(self.framing), "exponent": self.exponent}
+        return meta | {"version": 2}, nest(
+            learner=self.learner.to_arrays(),
+            familiarity=vars(self.familiarity),
+            guide=vars(self.guide) if self.guide else {},
+        )
 
     def _pool(self, windows: np.ndarray, novelty: np.ndarray, plain: np.ndarray) -> Assessment:
         """Windows with nothing in them, as in a dropout, have no say while there are others."""
@@ -86,3 +79,25 @@ class Classifier:
         if self.guide:
             probabilities = self.guide.steer(probabilities, table["fault_lines"], novelty)
         return probabilities, novelty, self.familiarity.noise_and_tone(table["outline"], n_bins)
+
+
+class _Header(msgspec.Struct):
+    method: str
+    labels: tuple[str, ...]
+    framing: Framing
+    exponent: Annotated[float, msgspec.Meta(gt=0, lt=100)]
+
+
+def unpack(meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> Classifier:
+    """Undo `pack`. Raises ValueError, TypeError or LookupError unless the parts fit together."""
+    header, guide = msgspec.convert(meta, _Header), section(arrays, "guide")
+    load = METHODS[header.method].load
+    assert load
+    return Classifier(
+        header.labels,
+        header.framing,
+        load(section(arrays, "learner")),
+        Familiarity(**section(arrays, "familiarity")),
+        LineGuide(**guide) if guide else None,
+        header.exponent,
+    )

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
+import os
 import platform
 from dataclasses import asdict, dataclass
 from importlib import metadata
+from pkgutil import resolve_name
 from typing import Any
 
-import numpy as np
+import msgspec
 
-from bjax.model.classifier import Classifier, with_outline
-from bjax.model.learners import load_learner
-from bjax.model.line_guide import LineGuide
-from bjax.model.novelty import Familiarity
-from bjax.reading.metadata import MAX_FS, MIN_FS
-from bjax.storage.sections import nest, section
-from bjax.views.catalogue import VIEWS
-from bjax.views.settings import LONGEST_WINDOW, VIEW_NAMES
-from bjax.views.windows import Framing
+from bjax.errors import InputError
+from bjax.model.assessment import Assessor, require
+from bjax.model.methods import METHODS, Method
+from bjax.storage.archive import read_archive, write_archive
 
 FORMAT = "bjax-model"
-VERSION = 1
-_MOST_CHANNELS = 256
+# What makes a classifier of each version's header and arrays.
+_READERS = {1: "bjax.model.format1.classifier:Classifier", 2: "bjax.model.classifier:unpack"}
+
+FaultTypes = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
@@ -33,61 +34,70 @@ class Provenance:
     training: dict[str, Any]
 
 
-def library_versions(method: str) -> dict[str, str]:
+class _Header(msgspec.Struct):
+    method: str
+    fault_types: FaultTypes
+    channel: str | None
+
+
+def library_versions(method: Method) -> dict[str, str]:
+    """The versions of bjax, Python and the libraries that `method` computes with."""
     from bjax import __version__
 
-    libraries = ("numpy", "scipy", *(("jax", "flax") if method == "relm" else ("numba",)))
-    versions = {name: metadata.version(name) for name in libraries}
+    versions = {name: metadata.version(name) for name in ("numpy", "scipy", *method.libraries)}
     return {"bjax": __version__, "python": platform.python_version(), **versions}
 
 
-def pack(classifier: Classifier) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    meta = {
-        "labels": classifier.labels,
-        "framing": asdict(classifier.framing),
-        "exponent": classifier.exponent,
-    }
-    return meta, nest(
-        learner=classifier.learner.to_arrays(),
-        familiarity=vars(classifier.familiarity),
-        guide=vars(classifier.guide) if classifier.guide else {},
-    )
+def digest(classifier: Assessor, fault_types: FaultTypes) -> str:
+    """Twelve hexadecimal digits that change with anything that a model's answers depend on."""
+    meta, arrays = classifier.pack()
+    covered = meta | {"fault_types": fault_types}
+    if meta["version"] == 1:  # Its identities are in users' records, and covered less.
+        del covered["version"], covered["fault_types"]
+    total = hashlib.sha256(json.dumps(covered, sort_keys=True).encode())
+    for name in sorted(arrays):
+        total.update(arrays[name].tobytes())
+    return total.hexdigest()[:12]
 
 
-def unpack(meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> Classifier:
-    """Raises ValueError, TypeError or LookupError unless the parts fit together."""
-    framing = Framing(**meta["framing"] | {"views": tuple(meta["framing"]["views"])})
-    _check_framing(framing)
-    labels, guide = tuple(meta["labels"]), section(arrays, "guide")
-    require(all(isinstance(label, str) for label in labels), "labels")
-    require(len(set(labels)) == len(labels) and 0 < meta["exponent"] < 100, "labels or exponent")
-    for name, values in (guide | section(arrays, "familiarity")).items():
-        require(values.dtype.kind == "f" and bool((abs(values) < 1e6).all()), name)
-    classifier = Classifier(
-        labels,
-        framing,
-        load_learner(meta["method"], section(arrays, "learner")),
-        Familiarity(**section(arrays, "familiarity")),
-        LineGuide(**guide) if guide else None,
-        meta["exponent"],
-    )
-    blank = {
-        view: np.zeros((2, framing.n_channels, len(VIEWS[view].parts(framing))), np.float32)
-        for view in with_outline(framing).views
-    }
-    shapes = [part.shape for part in classifier.assess_table(blank, np.ones(2), jobs=1)]
-    require(shapes == [(2, len(labels)), (2,), (2, 2)], "the parts' sizes")
-    return classifier
+def write(
+    path: str | os.PathLike[str],
+    method: str,
+    classifier: Assessor,
+    fault_types: FaultTypes,
+    channel: str | None,
+    provenance: Provenance,
+) -> None:
+    """Save a model's parts, in the format of its classifier."""
+    if method not in METHODS:
+        raise InputError(
+            f"A model of {method} cannot be saved, since a model's file holds no code; "
+            f"those of {' and '.join(METHODS)} can."
+        )
+    meta, arrays = classifier.pack()
+    header = msgspec.structs.asdict(_Header(method, fault_types, channel))
+    write_archive(path, {"format": FORMAT} | header | meta | asdict(provenance), arrays)
 
 
-def require(holds: bool, what: str) -> None:
-    if not holds:
-        raise ValueError(f"bad {what}")
-
-
-def _check_framing(framing: Framing) -> None:
-    require(0 < len(framing.views) == len(set(framing.views) & set(VIEW_NAMES)), "views")
-    require(MIN_FS <= framing.rate <= MAX_FS, "rate")
-    require(16 <= framing.longest_seconds * framing.rate < 2**40, "window length")
-    require(framing.n_channels in range(1, _MOST_CHANNELS + 1), "number of channels")
-    require(framing.window is None or framing.window in range(16, LONGEST_WINDOW + 1), "window")
+def read(path: str | os.PathLike[str]) -> tuple[str, Assessor, FaultTypes, str | None, Provenance]:
+    """Undo `write`; raises InputError unless the parts fit together."""
+    meta, arrays = read_archive(path)
+    if meta.get("format") != FORMAT:
+        raise InputError(f"{path}: not a bjax model; give the model.bjax of a run")
+    if meta.get("version") not in list(_READERS):
+        raise InputError(
+            f"{path}: model format {str(meta.get('version'))[:20]} is newer than this bjax reads "
+            f"({max(_READERS)}); upgrade bjax"
+        )
+    try:
+        header, provenance = (msgspec.convert(meta, kind) for kind in (_Header, Provenance))
+        classifier = resolve_name(_READERS[meta["version"]])(meta, arrays)
+        require(header.fault_types.keys() == set(classifier.labels), "fault types")
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (ValueError, TypeError, LookupError, OverflowError) as error:
+        cause = " ".join(str(error).split())[:100]
+        raise InputError(
+            f"{path}: the model is damaged ({cause}); copy or train it again"
+        ) from None
+    return header.method, classifier, header.fault_types, header.channel, provenance

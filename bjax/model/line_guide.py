@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from bjax.model.learners import balancing_weights
 from bjax.views.rhythm_views import LEAD_COLUMNS, LINE_ROWS
+from bjax.views.weights import balancing_weights
 
 # The guide's share of the answer, by the window's novelty.
 _NOVELTIES, _SHARES = (0.7, 1.0), (0.3, 0.9)

@@ -39,25 +39,24 @@ class Ensemble:
     stacker_share: float
     summary: dict[str, Any] = field(default_factory=dict)  # empty after `from_arrays`
     oof_proba: np.ndarray | None = None  # (n, classes); None after `from_arrays`
-    n_jobs: int = -1  # threads, on a CPU
 
-    def base_proba(self, images: np.ndarray) -> np.ndarray:
+    def base_proba(self, images: np.ndarray, n_jobs: int = -1) -> np.ndarray:
         """Each base learner's probabilities (4, n, classes) of images (n, H, W, C)."""
         if images.shape[1:] != self.mean.shape:
             raise ValueError(f"expected images of shape {self.mean.shape}, not {images.shape[1:]}")
         children = [child for learner in self.learners for child in learner]
         proba = np.empty((N_LEARNERS, len(images), self.frame.n_classes), np.float32)
         plan = plan_for(self.frame, len(children) * len(images))
-        population = Population(self.frame, plan, self.n_jobs)
+        population = Population(self.frame, plan, n_jobs)
         for first in range(0, len(images), ROWS_PER_CHUNK):
             rows = slice(first, first + ROWS_PER_CHUNK)
             each = population.proba(children, standardise(images[rows], self.mean, self.scale))
             proba[:, rows] = each.reshape(N_LEARNERS, -1, *each.shape[1:]).mean(1)
         return proba
 
-    def predict_proba(self, images: np.ndarray) -> np.ndarray:
+    def predict_proba(self, images: np.ndarray, n_jobs: int = -1) -> np.ndarray:
         """The ensemble's probabilities (n, classes); each row sums to 1."""
-        return stack(self.stacker, self.base_proba(images), self.stacker_share)
+        return stack(self.stacker, self.base_proba(images, n_jobs), self.stacker_share)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """All that prediction needs, as docs/model-format.md describes it."""
@@ -214,5 +213,4 @@ def fit_ensemble(
         settings.stacker_share,
         summary,
         oof_proba,
-        n_jobs,
     )

@@ -12,8 +12,8 @@ from bjax.errors import InputError
 from bjax.evaluation.folds import deal_folds
 from bjax.model.calibration import best_exponent
 from bjax.model.classifier import Classifier, with_outline
-from bjax.model.learners import Learner, balancing_weights, fit_learner
 from bjax.model.line_guide import LineGuide
+from bjax.model.methods import Learner
 from bjax.model.novelty import Familiarity
 from bjax.progress import task
 from bjax.recordings.recording import Recording
@@ -21,6 +21,7 @@ from bjax.training.settings import Settings
 from bjax.views.augment import COPIES, UNCHANGED
 from bjax.views.catalogue import VIEWS
 from bjax.views.table import Table, view_table
+from bjax.views.weights import balancing_weights
 from bjax.views.windows import Framing, training_windows
 
 
@@ -46,7 +47,7 @@ def training_set(
 ) -> TrainingSet:
     whole = Framing.choose(recordings, settings.view)
     if not whole.views:
-        raise InputError("The chosen views need speed and geometry; give --rpm and --bearing.")
+        raise InputError("The chosen views need speed and geometry; give rpm and bearing.")
     block_seconds = max(whole.seconds(r) for r in recordings)
     dealt = deal_folds(
         recordings,
@@ -82,7 +83,7 @@ def fit_classifier(
 ) -> tuple[Classifier, dict[str, Any]]:
     """The classifier, and the learner's summary of its training."""
     views = {name: data.table[name] for name in data.framing.views}
-    learner, out_of_fold, summary = fit_learner(
+    learner, out_of_fold, summary = settings.method.fit(
         views,
         data.classes,
         data.folds,

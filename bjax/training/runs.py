@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -46,8 +46,8 @@ def train(
     )
     selectors = {r.channel_selector for r in recordings}
     provenance = Provenance(
-        settings=asdict(settings) | {"seed": seed},
-        versions=library_versions(method),
+        settings=settings.to_dict() | {"seed": seed},
+        versions=library_versions(settings.method),
         training={
             "recordings": dict(sorted(Counter(r.label for r in recordings).items())),
             "windows": prepared.n_windows,
@@ -84,7 +84,7 @@ def evaluate(
     settings = choose_settings(method, preset, **changes)
     recordings, _ = training_recordings(data)
     chosen = choose_split(recordings, split, settings.view, seed)
-    n_run = min(len(chosen.folds), folds or (1 if method == "relm" else len(chosen.folds)))
+    n_run = min(len(chosen.folds), folds or settings.method.evaluated_folds or len(chosen.folds))
     run_fold = _FoldRun(chosen, settings, seed, jobs, None if scheduler else checkpoints)
     results = []
     with task("Evaluating folds", total=n_run) as advance:

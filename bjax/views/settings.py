@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta
 
 from bjax.errors import InputError
+from bjax.settings import Checked, Count, ShareUnderOne
 
 VIEW_NAMES = (
     "fault_lines",
@@ -15,11 +19,14 @@ VIEW_NAMES = (
     "spectrogram",
     "waveform",
 )
-LONGEST_WINDOW = 2**18  # samples
+# Samples. Fewer hold no spectrum, and a longer waveform would not fit in memory as a view.
+WindowLength = Annotated[int, Meta(ge=16, le=2**18)]
+# Hz: the sample rates that a recording may have.
+_HighestRate = Annotated[float, Meta(ge=100, le=1e9)]
 
 
 @dataclass(frozen=True)
-class ViewSettings:
+class ViewSettings(Checked):
     """`window` is in samples at the common rate; None chooses it from the speed.
 
     Training windows overlap by the share `overlap`, or by more where a class would have under
@@ -27,22 +34,18 @@ class ViewSettings:
     """
 
     views: tuple[str, ...] = VIEW_NAMES[:5]
-    window: int | None = None
-    overlap: float = 0.5
-    fewest_windows: int = 24
-    most_windows: int = 1000
-    highest_rate: float | None = 25_600.0
+    window: WindowLength | None = None
+    overlap: ShareUnderOne = 0.5
+    fewest_windows: Count = 24
+    most_windows: Annotated[int, Meta(ge=1)] = 1000
+    highest_rate: _HighestRate | None = 25_600.0
     augment: bool = True
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "views", tuple(self.views))
-        if not self.views or set(self.views) - set(VIEW_NAMES):
-            raise InputError(f"views is {self.views}; choose from {', '.join(VIEW_NAMES)}.")
+        super().__post_init__()
+        if not 0 < len(self.views) == len(set(self.views) & set(VIEW_NAMES)):
+            raise InputError(f"views is {self.views}; name each once: {', '.join(VIEW_NAMES)}.")
         if self.window is None and "waveform" in self.views:
             raise InputError("The waveform view needs a fixed window; give one in samples.")
-        if self.window is not None and not 16 <= self.window <= LONGEST_WINDOW:
-            raise InputError(f"window is {self.window}; give 16 to {LONGEST_WINDOW} samples.")
-        if not 0 <= self.overlap < 1:
-            raise InputError(f"overlap is {self.overlap}; give a share from 0 to below 1.")
-        if not 1 <= self.fewest_windows <= self.most_windows:
-            raise InputError("Give 1 <= fewest_windows <= most_windows.")
+        if self.fewest_windows > self.most_windows:
+            raise InputError("Give fewest_windows <= most_windows.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,12 @@ def fit_wdbm(
     *,
     seed: int,
     jobs: int,
+    checkpoint: Path | None = None,
 ) -> tuple[WDBM, np.ndarray, dict[str, Any]]:
-    """The learner, its out-of-fold probabilities (rows, classes), and a summary for reports."""
+    """The learner, its out-of-fold probabilities (rows, classes), and a summary for reports.
+
+    A fit takes seconds, so it keeps no `checkpoint`.
+    """
     shared: dict[str, Any] = {
         "cv": folds,
         "weighting": settings.weighting,

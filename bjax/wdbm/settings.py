@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Annotated, Literal
 
-from bjax.errors import InputError
+from msgspec import Meta
 
-WEIGHTINGS = ("accuracy", "uniform", "simplex")
+from bjax.settings import Checked, Count
 
 
 @dataclass(frozen=True)
-class WDBMSettings:
+class WDBMSettings(Checked):
     """A layer has `forests` random and as many completely random forests, of `trees` trees each.
 
     The scan slides windows of `scan_windows` values (none: no scan) along the waveform or the
@@ -18,23 +19,15 @@ class WDBMSettings:
     neighbouring frequencies.
     """
 
-    trees: int = 32
-    forests: int = 4
-    max_layers: int = 3
-    weighting: str = "accuracy"
-    scan_windows: tuple[int, ...] = (16,)
-    scan_step: int = 4
-    scan_trees: int = 16
-    scan_min_share: float = 0.01
+    trees: Count = 32
+    forests: Count = 4
+    max_layers: Count = 3
+    weighting: Literal["accuracy", "uniform", "simplex"] = "accuracy"
+    scan_windows: tuple[Count, ...] = (16,)
+    scan_step: Count = 4
+    scan_trees: Count = 16
+    scan_min_share: Annotated[float, Meta(gt=0, le=1)] = 0.01
     pooled: bool = True
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "scan_windows", tuple(self.scan_windows))
-        if self.weighting not in WEIGHTINGS:
-            raise InputError(f"weighting is {self.weighting!r}; use {', '.join(WEIGHTINGS)}.")
-        for name in ("trees", "forests", "max_layers", "scan_step", "scan_trees"):
-            if getattr(self, name) < 1:
-                raise InputError(f"{name} is {getattr(self, name)}; give 1 or more.")
 
 
 PRESETS = {

@@ -47,7 +47,11 @@ def test_an_unwritable_folder_is_found_before_the_data_is_read(bjax_command, sur
 
 @pytest.mark.parametrize(
     ("setting", "cause"),
-    [("tres=3", "no setting 'tres'"), ("trees=many", "takes int"), ("overlap=1", "overlap is 1")],
+    [
+        ("tres=3", "no setting 'tres'"),
+        ("trees=many", "Expected `int`"),
+        ("overlap=1", "overlap is 1"),
+    ],
 )
 def test_a_bad_setting_gets_one_line(bjax_command, tmp_path, setting, cause):
     line = bjax_command("run-wdbm", "--out", tmp_path, "--set", setting, status=1).stderr
