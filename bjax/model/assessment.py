@@ -26,7 +26,10 @@ class Assessment(NamedTuple):
 
 
 class Intake(Protocol):
-    """What a classifier reads: `n_channels` channels, as if sampled at `rate` Hz."""
+    """What a classifier reads: `n_channels` channels, as if sampled at `rate` Hz, up to `band`."""
+
+    @property
+    def band(self) -> float: ...
 
     @property
     def rate(self) -> float: ...
@@ -60,7 +63,7 @@ def check_channels(recordings: Sequence[Recording], framing: Intake) -> None:
         if len(recording.signal) != framing.n_channels:
             raise InputError(
                 f"{recording.path}: {len(recording.signal)} channel(s) given, but the model "
-                f"reads {framing.n_channels}; give channel, naming as many."
+                f"reads {framing.n_channels}; name as many with `channel`."
             )
 
 

@@ -90,7 +90,7 @@ def read(path: str | os.PathLike[str]) -> tuple[str, Assessor, FaultTypes, str |
             f"({max(_READERS)}); upgrade bjax"
         )
     try:
-        header, provenance = (msgspec.convert(meta, kind) for kind in (_Header, Provenance))
+        header, provenance = msgspec.convert(meta, _Header), msgspec.convert(meta, Provenance)
         classifier = resolve_name(_READERS[meta["version"]])(meta, arrays)
         require(header.fault_types.keys() == set(classifier.labels), "fault types")
     except InputError as error:

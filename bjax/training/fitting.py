@@ -47,7 +47,7 @@ def training_set(
 ) -> TrainingSet:
     whole = Framing.choose(recordings, settings.view)
     if not whole.views:
-        raise InputError("The chosen views need speed and geometry; give rpm and bearing.")
+        raise InputError("The chosen views need speed and geometry; give `rpm` and `bearing`.")
     block_seconds = max(whole.seconds(r) for r in recordings)
     dealt = deal_folds(
         recordings,

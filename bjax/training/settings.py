@@ -48,7 +48,7 @@ def choose_settings(method: str | Method, preset: str = "default", **changes: An
         known = " or ".join(method.presets)
         raise InputError(f"{method.name} has no preset {preset!r}; use {known}.")
     base = method.presets[preset]
-    parts = [base.view, base.learner, _Shared(base.inner_folds, base.line_guide)]
+    parts: list[Any] = [base.view, base.learner, _Shared(base.inner_folds, base.line_guide)]
     names = sorted(name for part in parts if part for name in vars(part))
     if unknown := changes.keys() - names:
         raise InputError(

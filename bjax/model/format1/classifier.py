@@ -36,6 +36,11 @@ class Framing(msgspec.Struct, frozen=True):
     n_channels: Annotated[int, Meta(ge=1, le=256)]
     uses_speed: bool
 
+    @property
+    def band(self) -> float:
+        """The highest frequency used, in Hz."""
+        return 0.4 * self.rate
+
     def seconds(self, recording: Recording) -> float:
         """How long a window of `recording` lasts, if the recording is that long."""
         if self.window:
@@ -126,7 +131,7 @@ class Classifier:
             mixed = (1 - say[:, None]) * np.log(windows + 1e-3) + say[:, None] * logits
             windows = softmax(mixed, axis=1)
         seconds = self.framing.length(recording) / recording.fs
-        plain = self._noise_and_tone(outlines, 0.4 * self.framing.rate * seconds)
+        plain = self._noise_and_tone(outlines, self.framing.band * seconds)
         telling = ~plain.any(axis=1) | plain.any(axis=1).all()
         pooled = windows[telling].mean(axis=0).astype(np.float64)
         return Assessment(

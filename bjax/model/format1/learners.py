@@ -47,4 +47,4 @@ class _RELM:
         return self.ensemble.predict_proba(np.ascontiguousarray(images), thread_count(jobs))
 
 
-LEARNERS = {"wdbm": _WDBM, "relm": _RELM}
+LEARNERS: dict[str, type] = {"wdbm": _WDBM, "relm": _RELM}
