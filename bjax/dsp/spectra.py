@@ -33,14 +33,19 @@ def window_spectra(frames: np.ndarray, fs: float, band: float) -> Spectra:
     span = np.where(highest > lowest, highest - lowest, 1)
     scaled = ((frames - lowest) / span).astype(np.float32, copy=False)
     scaled -= scaled.mean(axis=1, keepdims=True)
-    # Fading the ends keeps strong tones from leaking everywhere, and hardly marks the envelope.
-    if edge := frames.shape[1] // 100:
-        fade = np.sin(np.pi / 2 * (np.arange(edge, dtype=np.float32) + 0.5) / edge) ** 2
-        scaled[:, :edge] *= fade
-        scaled[:, -edge:] *= fade[::-1]
+    fade_ends(scaled)
     length = max(frames.shape[1], FEWEST_SAMPLES)
     n_bins = max(round(band * length / fs), FEWEST_SAMPLES // 4)
     return Spectra(unit_power(fft.rfft(scaled, length)[:, :n_bins]), fs / length)
+
+
+def fade_ends(frames: np.ndarray) -> np.ndarray:
+    """In place. It keeps strong tones from leaking everywhere, and hardly marks the envelope."""
+    if edge := frames.shape[1] // 100:
+        fade = np.sin(np.pi / 2 * (np.arange(edge, dtype=np.float32) + 0.5) / edge) ** 2
+        frames[:, :edge] *= fade
+        frames[:, -edge:] *= fade[::-1]
+    return frames
 
 
 def power(values: np.ndarray) -> np.ndarray:

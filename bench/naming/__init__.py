@@ -1,0 +1,1 @@
+"""Verdicts on whole recordings, with no training on them."""

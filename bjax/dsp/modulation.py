@@ -1,0 +1,118 @@
+"""Demodulation in a tree of carrier bands: how fast, and how deeply, each band's level varies."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import fft
+
+from bjax.dsp.spectra import TINY, local_median, power
+
+#: Envelope spectra have two points a bin, so that a line between bins keeps its height.
+POINTS_A_BIN = 2
+#: (first bin, width in bins) of a carrier band.
+Band = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Demodulation:
+    """The constants of demodulation. A saved model carries its own.
+
+    Args:
+        tone_ceiling: Tones are cut down to this many times the floor beside them.
+        tone_bins: That floor is the median of so many bins: two shaft orders, which is wider than
+            a tone and narrower than the sharpest resonance.
+        tilt_blocks: The spectrum is levelled in so many blocks, so that quiet stretches of it count
+            and a sharp resonance still leads its band.
+        log_offset: Added to the squared envelope, of mean 1, before its logarithm. Faint modulation
+            passes as it is, and a stray knock weighs little.
+    """
+
+    tone_ceiling: float = 2.0
+    tone_bins: int = 64
+    tilt_blocks: int = 16
+    log_offset: float = 0.3
+
+
+class Envelopes(NamedTuple):
+    """`power` is (rows, bands, points), the squared depth at half cycles a frame; it is 0 past a
+    band's width. `kurtosis` is (rows, bands), that of each envelope: 2 for noise."""
+
+    power: np.ndarray
+    kurtosis: np.ndarray
+
+
+def band_tree(n_bins: int, narrowest: int, most: int = 11) -> list[Band]:
+    """The whole range, then half-overlapping halves, quarters and so on, to `narrowest` bins.
+
+    Each width keeps its lowest `most` bands, as resonances grow wider with their frequency.
+    """
+    bands, width = [(0, n_bins)], n_bins // 2
+    while width >= narrowest:
+        starts = range(0, n_bins - width + 1, width // 2)[:most]
+        bands += [(start, width) for start in starts]
+        width //= 2
+    return bands
+
+
+def whiten(values: np.ndarray, constants: Demodulation) -> np.ndarray:
+    """Level (rows, bins) spectra and cut their tones down to the floor. Phases are kept."""
+    magnitude = np.abs(values)
+    floor = local_median(magnitude, constants.tone_bins)
+    tilt = local_median(floor, max(1, values.shape[1] // constants.tilt_blocks))
+    return values * (floor / (tilt * np.maximum(floor, magnitude / constants.tone_ceiling)))
+
+
+def demodulate(
+    values: np.ndarray,
+    bands: list[Band],
+    n_points: int,
+    constants: Demodulation,
+    even_steps: np.ndarray | None = None,
+) -> Envelopes:
+    """Spectra of the log envelope of each band of (rows, bins) complex spectra.
+
+    `even_steps` is (rows, knots): where in each frame, from 0 to 1, the shaft passes equal steps
+    of angle. Bands are cut in hertz, where resonances stay, and envelopes are then resampled by
+    angle, where lines stay.
+    """
+    whitened = whiten(values, constants)
+    rows, n_out = len(values), n_points // POINTS_A_BIN + 1
+    powers = np.zeros((rows, len(bands), POINTS_A_BIN * n_out), np.float32)
+    kurtosis = np.empty((rows, len(bands)), np.float32)
+    for width in dict.fromkeys(width for _, width in bands):
+        numbers = [i for i, band in enumerate(bands) if band[1] == width]
+        # So many samples keep the squared envelope's aliases above the points that are kept.
+        kept = min(n_out, width)
+        cut = np.zeros((rows, len(numbers), fft.next_fast_len(width + kept, True)), np.complex64)
+        for at, number in enumerate(numbers):
+            cut[:, at, :width] = whitened[:, bands[number][0] :][:, :width]
+        squared = power(fft.ifft(cut, overwrite_x=True))
+        if even_steps is not None:
+            squared = _by_angle(squared, even_steps)
+        length = squared.shape[-1]
+        squared *= 1 / (squared.mean(axis=-1, keepdims=True) + TINY)
+        kurtosis[:, numbers] = np.einsum("rbs,rbs->rb", squared, squared) / length
+        squared += constants.log_offset
+        lines = fft.rfft(np.log(squared, out=squared))[..., : kept + 1] * (2 / length)
+        lines[..., 0] = 0
+        powers[:, numbers, : 2 * kept : 2] = power(lines[..., :kept])
+        # A line midway between two bins shows in them with opposite signs.
+        powers[:, numbers, 1 : 2 * kept : 2] = power(np.diff(lines)) / 2
+    return Envelopes(powers[..., :n_points], kurtosis)
+
+
+def _by_angle(envelopes: np.ndarray, even_steps: np.ndarray) -> np.ndarray:
+    """(rows, bands, samples) at equal steps of angle, each the mean over its step."""
+    length = envelopes.shape[-1]
+    grid, knots = np.linspace(0, 1, length + 1), np.linspace(0, 1, even_steps.shape[1])
+    resampled = np.empty_like(envelopes)
+    for row, steps in enumerate(even_steps):
+        edges = np.interp(grid, knots, steps) * length
+        whole = np.minimum(edges.astype(np.intp), length - 1)
+        sums = np.cumsum(envelopes[row], axis=-1, dtype=np.float64)
+        areas = sums[:, whole] - (whole + 1 - edges) * envelopes[row][:, whole]
+        resampled[row] = np.maximum(np.diff(areas), 0) / np.maximum(np.diff(edges), TINY)
+    return resampled

@@ -1,0 +1,168 @@
+"""One channel's spectrum and modulation map, averaged over stretches of its whole length."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import fft
+
+from bjax.dsp.modulation import POINTS_A_BIN, Demodulation, band_tree, demodulate
+from bjax.dsp.spectra import TINY, fade_ends, local_median, power
+from bjax.dsp.speed.motion import Motion
+
+#: Turns in a stretch. Finer than 1/32 of an order, slip and a wandering speed only smear a line.
+TURNS = 32
+#: Above this share of the sample rate, anti-alias filters leave little.
+BAND_SHARE = 0.45
+_LONGEST_STRETCH = 2**22  # samples; bounds the memory of a very slow shaft
+_SAMPLES_AT_ONCE = 2**17  # so that the work stays in the processor's cache
+_NARROWEST_ORDERS = 12  # A band must span a fault's rate about twice to show it.
+_MOST_HALVINGS = 64  # Narrower than this share of the range, a band holds too little noise.
+_FLOOR_POINTS = 128  # two orders
+_KNOTS = 257  # eight a turn
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """`power` is the mean square in each Hann-windowed bin, in the signal's unit squared; it sums
+    to the signal's. Bins are `step` Hz apart, at the mean speed where that changed."""
+
+    power: np.ndarray
+    step: float
+
+    @cached_property
+    def db(self) -> np.ndarray:
+        """Each bin in dB over the floor beside it, and 0 below it."""
+        scaled = self.power / (self.power.max() or 1)
+        return 10 * np.log10(np.maximum(scaled / local_median(scaled, TURNS), 1))
+
+    def rms(self, low: float, high: float) -> float:
+        """Of the signal between two frequencies in Hz."""
+        return math.sqrt(self.power[math.ceil(low / self.step) : int(high / self.step) + 1].sum())
+
+
+@dataclass(frozen=True, eq=False)
+class ModulationMap:
+    """How deeply each carrier band is modulated at each frequency.
+
+    Args:
+        depth: (bands, points), the amplitude of the log squared envelope's lines. Faint modulation
+            of a band's power by a tenth reads about 0.07.
+        db: (bands, points), the same in dB over the floor beside it, and 0 below it.
+        step: Hz between points, at the mean speed where that changed.
+        bands: (bands, 2), each one's edges in Hz.
+        kurtosis: (bands,), of the envelope in the median stretch: 2 for noise.
+        averages: How many independent stretches are behind it.
+    """
+
+    depth: np.ndarray
+    db: np.ndarray
+    step: float
+    bands: np.ndarray
+    kurtosis: np.ndarray
+    averages: float
+
+    @property
+    def highest(self) -> float:
+        """The highest modulation frequency, in Hz."""
+        return self.db.shape[1] * self.step
+
+    @cached_property
+    def best_db(self) -> np.ndarray:
+        """(points,): the level in whichever band shows it best."""
+        return self.db.max(axis=0)
+
+
+class _Stretches(NamedTuple):
+    """(rows, samples) frames; where the speed changes, also each one's equal steps of angle."""
+
+    frames: np.ndarray
+    even_steps: np.ndarray | None
+
+
+def map_modulation(
+    samples: np.ndarray, fs: float, motion: Motion, shaft_hz: float, highest_hz: float
+) -> tuple[Spectrum, ModulationMap]:
+    """Of (samples,) at `fs` Hz, up to `highest_hz`. `shaft_hz` sets the resolution, and may be rough."""
+    running = len(samples) if motion.steady else max(2, int(motion.even_times[-1] * fs))
+    length = min(round(fs * TURNS / shaft_hz), running, _LONGEST_STRETCH)
+    length = fft.prev_fast_len(max(length, 16), real=True)
+    resolution, n_bins = fs / length, int(BAND_SHARE * length)
+    n_points = POINTS_A_BIN * max(4, min(int(highest_hz / resolution), n_bins))
+    narrowest = max(_NARROWEST_ORDERS * shaft_hz / resolution, n_bins / _MOST_HALVINGS, 16)
+    bands = band_tree(n_bins, int(narrowest))
+    # A twentieth of a stretch is not worth another one.
+    count = max(1, math.ceil(running / length - 0.05))
+    starts = np.linspace(0, max(running - length, 0), count).astype(int)
+
+    scale = max(abs(float(samples.max())), abs(float(samples.min()))) or 1.0
+    spectrum = np.zeros(length // 2 - 1)
+    squares, kurtosis = np.zeros((len(bands), n_points), np.float32), []
+    for frames, even_steps in _stretches(samples, fs, motion, starts, length):
+        centred = ((frames - frames.mean(axis=1, keepdims=True)) / scale).astype(np.float32)
+        values = fft.rfft(fade_ends(centred))
+        # A frame lasts as long as its turns took, and the same hertz are then other bins.
+        stretch = frames.shape[1] / length
+        shifted = [(int(start * stretch), max(2, int(width * stretch))) for start, width in bands]
+        envelopes = demodulate(
+            values[:, : shifted[0][1] + 1], shifted, n_points, Demodulation(), even_steps
+        )
+        squares += envelopes.power.sum(axis=0)
+        kurtosis.append(envelopes.kurtosis)
+        if even_steps is not None:
+            values = fft.rfft(_resampled(centred[0], even_steps[0], length))[None]
+        spectrum += _hann_power(values).sum(axis=0)
+
+    squares /= count
+    edges = np.array([(start, start + width) for start, width in bands])
+    spectrum = np.append(0.0, spectrum) * (16 / 3 * (scale / length) ** 2 / count)
+    return Spectrum(spectrum, resolution), ModulationMap(
+        np.sqrt(squares),
+        _over_floor(squares, POINTS_A_BIN * (edges[:, 1] - edges[:, 0])),
+        resolution / POINTS_A_BIN,
+        edges * resolution,
+        np.median(np.concatenate(kurtosis), axis=0),
+        max(1.0, running / length),
+    )
+
+
+def _stretches(
+    samples: np.ndarray, fs: float, motion: Motion, starts: np.ndarray, length: int
+) -> Iterator[_Stretches]:
+    """`starts` and `length` count samples as the mean speed would have spent them."""
+    if motion.steady:
+        windows = np.lib.stride_tricks.sliding_window_view(samples, length)
+        for some in np.array_split(starts, min(len(starts), 1 + len(samples) // _SAMPLES_AT_ONCE)):
+            yield _Stretches(windows[some], None)
+        return
+    for start in starts:
+        even = np.linspace(start, start + length, _KNOTS) / fs
+        places = fs * np.interp(even + TINY, motion.even_times, motion.times)
+        size = min(fft.next_fast_len(max(16, math.ceil(np.ptp(places))), True), len(samples))
+        first = min(int(places[0]), len(samples) - size)
+        yield _Stretches(samples[None, first : first + size], ((places - first) / size)[None])
+
+
+def _resampled(frame: np.ndarray, even_steps: np.ndarray, length: int) -> np.ndarray:
+    shares = np.interp(np.arange(length) / length, np.linspace(0, 1, _KNOTS), even_steps)
+    return np.interp(shares * len(frame), np.arange(len(frame)), frame)
+
+
+def _hann_power(values: np.ndarray) -> np.ndarray:
+    """From bin 1 on. A Hann window is three taps in frequency."""
+    return power(0.5 * values[:, 1:-1] - 0.25 * (values[:, :-2] + values[:, 2:]))
+
+
+def _over_floor(squares: np.ndarray, widths: np.ndarray) -> np.ndarray:
+    """In dB. Each band has a floor only as far as it is wide."""
+    db = np.zeros_like(squares)
+    for width in np.unique(np.minimum(widths, squares.shape[1])):
+        rows = np.minimum(widths, squares.shape[1]) == width
+        inside = squares[rows, :width]
+        db[rows, :width] = 10 * np.log10(np.maximum(inside / local_median(inside, _FLOOR_POINTS), 1))
+    return db
