@@ -6,71 +6,91 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bjax.datasets.simulation.defects import Defect, defect_force
+from bjax.datasets.simulation.machinery import MACHINERY
+from bjax.datasets.simulation.random_machine import slipped
+from bjax.datasets.simulation.rig import Resonance, Rig
+from bjax.errors import InputError
+from bjax.machine.faults import FAULTS, INNER, NORMAL, OUTER, ROLLING_ELEMENT, STOPPED
 from bjax.machine.geometry import FaultOrders
 from bjax.recordings.recording import Recording
 
-CONDITIONS = ("normal", "inner", "outer", "rolling_element")
+CONDITIONS = (NORMAL, INNER, OUTER, ROLLING_ELEMENT)
 NINE_BALLS = FaultOrders.from_dimensions(9, 7.94, 39.04)
+_TONE_ORDERS = (1, 2, 3, 23)  # the shaft's, and a gear's
+_NOISE_G = 0.1  # about what a sound motor gives
+_SENSOR_NOISE_G = 0.001
 
 
 def simulate(
-    fault: str = "normal",
+    fault: str = NORMAL,
     *,
-    speed_rpm: float = 1500.0,
+    speed_rpm: float | Sequence[float] = 1500.0,
     orders: FaultOrders = NINE_BALLS,
     fs: float = 12_000.0,
     seconds: float = 4.0,
     severity: float = 1.0,
+    machinery: Sequence[str] = (),
+    sharpness: float = 10.0,
+    pulses_per_turn: int | None = None,
     bearing: int = 0,
     seed: int = 0,
 ) -> Recording:
     """Shaft and gear tones, noise, and for a fault a train of impacts that ring two resonances.
 
-    `fault` is normal, inner, outer, rolling_element or cage. `severity` is the impacts' RMS over
-    the noise's. `bearing` draws the resonances, tones and slip; `seed` draws the rest.
+    Args:
+        fault: `normal`, `inner`, `outer`, `rolling_element`, `cage`, or `stopped` for a machine
+            that stands while the mains buzz.
+        speed_rpm: One speed, or several that are passed at equal intervals, as `(600, 1800)` for
+            a run-up. The recording then states their mean. Resonances do not move.
+        orders: The bearing's fault orders.
+        fs: The sample rate in Hz.
+        seconds: The length.
+        severity: The impacts' RMS over the noise's.
+        machinery: Sound parts that are as loud as the noise: any of `vanes`, `gears`, `pistons`,
+            `engine`, `inverter`, `mains`, `looseness` and `knocks`.
+        sharpness: About the resonances' Q.
+        pulses_per_turn: Adds a tacho with so many pulses.
+        bearing: Draws the resonances, tones and slip.
+        seed: Draws the rest.
+
+    Returns:
+        A recording in g, labelled with `fault`.
     """
+    for given, known in (([fault], (NORMAL, *FAULTS, STOPPED)), (machinery, tuple(MACHINERY))):
+        if strangers := set(given) - set(known):
+            raise InputError(f"cannot simulate {min(strangers)!r}; choose from {', '.join(known)}")
     build = np.random.default_rng([1, bearing])
-    rng = np.random.default_rng([2, bearing, seed])
-    n = round(seconds * fs)
-    shaft = speed_rpm / 60
-    frequency = np.fft.rfftfreq(n, 1 / fs)
-    resonances = fs * np.array([[0.13], [0.28]]) * build.uniform(0.85, 1.15, (2, 1))
-    ratio = frequency / resonances
-    path = (ratio**2 / (1 - ratio**2 + 2j * build.uniform(0.03, 0.07, (2, 1)) * ratio)).sum(axis=0)
+    stops, n = np.atleast_1d(speed_rpm), round(seconds * fs)
+    speeds = np.interp(np.linspace(0, len(stops) - 1, n), np.arange(len(stops)), stops)
+    rig = Rig(fs, speeds / 60, np.random.default_rng([2, bearing, seed]))
+    shares = np.array([0.13, 0.28]) * build.uniform(0.85, 1.15, 2)
+    qs = sharpness / build.uniform(0.6, 1.4, 2)
+    path = rig.path([Resonance(share, q, q) for share, q in zip(shares, qs, strict=True)])
 
-    def ringing(force: np.ndarray) -> np.ndarray:
-        response = np.fft.irfft(np.fft.rfft(force) * path, n)
-        return response / (response.std() or 1.0)
-
-    signal = 0.7 * (rng.standard_normal(n) + ringing(rng.standard_normal(n)))
-    for tone in shaft * np.array([1, 2, 3, 23]):
-        phase = tone * np.arange(n) / fs + rng.uniform()
-        signal += build.uniform(0.2, 0.8) * np.sin(2 * np.pi * phase) * (tone < fs / 2)
-    if fault != "normal":
-        # A defect that moves through the load zone is struck hard only while it is inside.
-        order, load_zone_order = {
-            "outer": (orders.bpfo, 0.0),
-            "inner": (orders.bpfi, 1.0),
-            "rolling_element": (2 * orders.bsf, orders.ftf),
-            "cage": (orders.ftf, 0.0),
-        }[fault]
-        rate = order * shaft * build.uniform(0.99, 1.01)
-        gaps = (1 + 0.01 * rng.standard_normal(int(rate * seconds * 1.1) + 2)) / rate
-        times = np.cumsum(gaps) - rng.uniform() * gaps[0]
-        times = times[times < (n - 1) / fs]
-        load = np.maximum(0.4 + 0.6 * np.cos(2 * np.pi * load_zone_order * shaft * times), 0.1)
-        force = load * rng.uniform(0.8, 1.2, len(times))
-        signal += severity * ringing(np.bincount(np.rint(times * fs).astype(int), force, n))
+    signal = 0.7 * (rig.noise() + rig.ring(rig.noise(), path))
+    for order in _TONE_ORDERS:
+        signal += build.uniform(0.2, 0.8) * rig.tone(order)
+    if fault in FAULTS:
+        slipping = slipped(orders, *build.uniform(0.99, 1.01, 2))
+        signal += severity * rig.ring(defect_force(rig, fault, slipping, Defect(1.1)), path)
+    for name in machinery:
+        signal += MACHINERY[name](rig, path)
+    signal *= _NOISE_G * np.clip(speeds / (0.2 * speeds.max()), 0, 1)
+    if fault == STOPPED:
+        signal = _SENSOR_NOISE_G * (rig.noise() + 0.5 * MACHINERY["mains"](rig, np.ones(1)))
+    mean_rpm = round(float(speeds.mean()), 6)
     return Recording(
-        (0.1 * signal).astype(np.float32),
+        (signal + _SENSOR_NOISE_G * rig.noise()).astype(np.float32),
         fs,
-        path=f"simulated/{fault}_{bearing}_{speed_rpm:g}rpm",
+        path=f"simulated/{fault}_{bearing}_{mean_rpm:g}rpm",
         label=fault,
-        speed_rpm=speed_rpm,
+        speed_rpm=mean_rpm,
         orders=orders,
         bearing_id=f"simulated_{bearing}",
-        operating_condition=f"{speed_rpm:g}rpm",
+        operating_condition=f"{mean_rpm:g}rpm",
         unit="g",
+        tacho=rig.tacho(pulses_per_turn) if pulses_per_turn else None,
     )
 
 
@@ -83,7 +103,16 @@ def simulated_recordings(
     seconds: float = 3.0,
     seed: int = 0,
 ) -> list[Recording]:
-    """`bearings` bearings of each class, each with its own severity, recorded at every speed."""
+    """A small labelled survey, for trying things out.
+
+    Args:
+        faults: The classes, as `simulate` takes them.
+        bearings: How many of each class, each with its own severity and resonances.
+        speeds_rpm: Every bearing is recorded at each.
+        fs: The sample rate in Hz.
+        seconds: The length of a recording.
+        seed: Draws the severities and the noise.
+    """
     rng = np.random.default_rng(seed)
     return [
         simulate(

@@ -2,33 +2,16 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
-from bjax.machine.geometry import FaultOrders
+from bjax.machine.geometry import Family as Family
+from bjax.machine.geometry import fault_families as fault_families
 
 # Slip moves a line by 1 or 2%, and a nameplate speed may be a few more off.
 SPEED_TOLERANCE = 0.06
 HARMONICS = np.arange(1, 5)
 # The first harmonic counts most: higher ones of different faults nearly coincide.
 HARMONIC_WEIGHTS = np.array([0.45, 0.2, 0.2, 0.15], np.float32)
-
-
-class Family(NamedTuple):
-    """A defect's rate, and the spacing of its sidebands, in shaft orders."""
-
-    order: float
-    sideband: float
-
-
-def fault_families(orders: FaultOrders) -> dict[str, Family]:
-    return {
-        "outer": Family(orders.bpfo, 1.0),
-        "inner": Family(orders.bpfi, 1.0),
-        "rolling_element": Family(2 * orders.bsf, orders.ftf),
-        "cage": Family(orders.ftf, 0.0),
-    }
 
 
 def candidates_between(lowest: float, highest: float) -> np.ndarray:

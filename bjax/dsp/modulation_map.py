@@ -19,11 +19,13 @@ from bjax.dsp.speed.motion import Motion
 TURNS = 32
 #: Above this share of the sample rate, anti-alias filters leave little.
 BAND_SHARE = 0.45
+#: The first so many bands are the whole range and its halves.
+WIDE_BANDS = 4
 _LONGEST_STRETCH = 2**22  # samples; bounds the memory of a very slow shaft
 _SAMPLES_AT_ONCE = 2**17  # so that the work stays in the processor's cache
 _NARROWEST_ORDERS = 12  # A band must span a fault's rate about twice to show it.
 _MOST_HALVINGS = 64  # Narrower than this share of the range, a band holds too little noise.
-_FLOOR_POINTS = 128  # two orders
+_FLOOR_POINTS = 256  # four orders, so that the broad hump of a damaged ball is no part of the floor
 _KNOTS = 257  # eight a turn
 
 
@@ -76,6 +78,11 @@ class ModulationMap:
     def best_db(self) -> np.ndarray:
         """(points,): the level in whichever band shows it best."""
         return self.db.max(axis=0)
+
+    @cached_property
+    def wide_db(self) -> np.ndarray:
+        """(points,): the mean level of the wide bands, which impacts modulate together."""
+        return self.db[:WIDE_BANDS].mean(axis=0)
 
 
 class _Stretches(NamedTuple):
@@ -164,5 +171,7 @@ def _over_floor(squares: np.ndarray, widths: np.ndarray) -> np.ndarray:
     for width in np.unique(np.minimum(widths, squares.shape[1])):
         rows = np.minimum(widths, squares.shape[1]) == width
         inside = squares[rows, :width]
-        db[rows, :width] = 10 * np.log10(np.maximum(inside / local_median(inside, _FLOOR_POINTS), 1))
+        db[rows, :width] = 10 * np.log10(
+            np.maximum(inside / local_median(inside, _FLOOR_POINTS), 1)
+        )
     return db

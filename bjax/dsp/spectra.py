@@ -77,3 +77,11 @@ def local_median(values: np.ndarray, width: int) -> np.ndarray:
     width = min(width, length)
     blocks = values[..., : length // width * width].reshape(*values.shape[:-1], -1, width)
     return join_knots(np.sort(blocks, axis=-1)[..., width // 2], width, length) + TINY
+
+
+def peaks(db: np.ndarray, lowest: float) -> tuple[np.ndarray, np.ndarray]:
+    """The places, between points, and the heights of a curve's maxima above `lowest`."""
+    before, here, after = db[:-2], db[1:-1], db[2:]
+    at = np.flatnonzero((here > lowest) & (here > before) & (here >= after))
+    shift = (after[at] - before[at]) / (2 * (2 * here[at] - before[at] - after[at]))
+    return at + 1 + shift, here[at]

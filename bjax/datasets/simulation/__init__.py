@@ -1,0 +1,1 @@
+"""Simulated machines, built from sources of vibration on a turning shaft."""
