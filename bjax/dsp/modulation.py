@@ -28,12 +28,15 @@ class Demodulation:
             and a sharp resonance still leads its band.
         log_offset: Added to the squared envelope, of mean 1, before its logarithm. Faint modulation
             passes as it is, and a stray knock weighs little.
+        edge_share: So much of each end of an envelope is left out: cutting a strong tone off makes
+            a click there.
     """
 
     tone_ceiling: float = 2.0
     tone_bins: int = 64
     tilt_blocks: int = 16
     log_offset: float = 0.3
+    edge_share: float = 0.02
 
 
 class Envelopes(NamedTuple):
@@ -93,11 +96,15 @@ def demodulate(
         if even_steps is not None:
             squared = _by_angle(squared, even_steps)
         length = squared.shape[-1]
-        squared *= 1 / (squared.mean(axis=-1, keepdims=True) + TINY)
-        kurtosis[:, numbers] = np.einsum("rbs,rbs->rb", squared, squared) / length
-        squared += constants.log_offset
-        lines = fft.rfft(np.log(squared, out=squared))[..., : kept + 1] * (2 / length)
-        lines[..., 0] = 0
+        edge = int(constants.edge_share * length)
+        inside = squared[..., edge : length - edge]
+        inside *= 1 / (inside.mean(axis=-1, keepdims=True) + TINY)
+        kurtosis[:, numbers] = np.einsum("rbs,rbs->rb", inside, inside) / inside.shape[-1]
+        inside += constants.log_offset
+        np.log(inside, out=inside)
+        inside -= inside.mean(axis=-1, keepdims=True)
+        squared[..., :edge] = squared[..., length - edge :] = 0
+        lines = fft.rfft(squared)[..., : kept + 1] * (2 / inside.shape[-1])
         powers[:, numbers, : 2 * kept : 2] = power(lines[..., :kept])
         # A line midway between two bins shows in them with opposite signs.
         powers[:, numbers, 1 : 2 * kept : 2] = power(np.diff(lines)) / 2

@@ -95,7 +95,7 @@ class _Stretches(NamedTuple):
 def map_modulation(
     samples: np.ndarray, fs: float, motion: Motion, shaft_hz: float, highest_hz: float
 ) -> tuple[Spectrum, ModulationMap]:
-    """Of (samples,) at `fs` Hz, up to `highest_hz`. `shaft_hz` sets the resolution, and may be rough."""
+    """Of (samples,) at `fs` Hz, up to `highest_hz`. A rough `shaft_hz` sets the resolution."""
     running = len(samples) if motion.steady else max(2, int(motion.even_times[-1] * fs))
     length = min(round(fs * TURNS / shaft_hz), running, _LONGEST_STRETCH)
     length = fft.prev_fast_len(max(length, 16), real=True)

@@ -96,7 +96,7 @@ def _rig(rng: np.random.Generator, shaft: float, samples_a_turn: float, turns: f
 
 
 def _sound_bearing(rig: Rig, orders: FaultOrders, path: np.ndarray, own: np.ndarray) -> np.ndarray:
-    """Rolling noise. The shaft modulates it, and so, faintly and smoothly, do the passing elements."""
+    """Rolling noise. The shaft modulates it, and so, faintly, do the passing elements."""
     rng = rig.rng
 
     def modulated(*rates: tuple[float, float, float]) -> np.ndarray:
@@ -130,7 +130,7 @@ def _random_defect(rng: np.random.Generator, fault: str) -> Defect:
 
 
 def _best_ratio(defect: np.ndarray, rest: np.ndarray) -> float:
-    """The defect's amplitude over the rest's floor, in the sixth of the spectrum that favours it."""
+    """The defect's amplitude over the rest's floor, in its best sixth of the spectrum."""
     powers = np.abs(np.fft.rfft([defect, rest])) ** 2
     blocks = powers[:, : powers.shape[1] // 48 * 48].reshape(2, 48, -1)
     levels = np.array([blocks[0].mean(axis=1), np.median(blocks[1], axis=1) / np.log(2)])

@@ -12,7 +12,7 @@ from bjax.recordings.tacho import Tacho
 
 
 class Resonance(NamedTuple):
-    """`share` is its frequency over the sample rate, `q` its sharpness, `gain` its peak's height."""
+    """`share` is its frequency over the sample rate, `q` its sharpness, `gain` its height."""
 
     share: float
     q: float
@@ -60,7 +60,7 @@ class Rig:
         return angles[(angles > 0) & (angles < self.turns[-1])]
 
     def impacts(self, angles: np.ndarray, forces: np.ndarray, rattle: float = 0.0) -> np.ndarray:
-        """A force at each angle. With `rattle`, each is a burst of noise that fades in so many turns."""
+        """A force at each angle. With `rattle`, each is noise that fades in so many turns."""
         places = np.minimum(np.searchsorted(self.turns, angles), self.n - 1)
         length = int(rattle * self.fs / self.speeds_hz.mean())
         if length > 1:
