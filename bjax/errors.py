@@ -7,3 +7,8 @@ class InputError(ValueError):
     It names a parameter in backticks, as `fs` or `split="time"`. The command line shows its own
     flag in that place, in warnings and reasons too.
     """
+
+
+def printable(text: str) -> str:
+    """`text` with its control characters spelled out, so that a terminal does not obey them."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

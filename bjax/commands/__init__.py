@@ -1,7 +1,8 @@
 """The command line. Commands import the library when they run, so that --help is instant."""
 
-import io
 import sys
+import warnings
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -11,19 +12,48 @@ from bjax.commands.bench import bench
 from bjax.commands.diagnose import diagnose
 from bjax.commands.flags import with_flags
 from bjax.commands.inspect import inspect
+from bjax.commands.process import forgiving_output, unwinding_on_signals
 from bjax.commands.run import run_relm, run_wdbm
-from bjax.errors import InputError
+from bjax.errors import InputError, printable
+
+_ONLY_FOR_RELM = ("jax", "jaxlib", "flax", "optax")
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        try:
+            with unwinding_on_signals(), forgiving_output():
+                return super().main(*args, **options)
+        except InputError as error:
+            with suppress(OSError):
+                click.ClickException(str(error)).show()
+            sys.exit(1)
+
     def invoke(self, ctx: click.Context) -> Any:
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="backslashreplace")
+        if not sys.warnoptions:  # Libraries warn programmers. Our own warnings are in the results.
+            ctx.with_resource(warnings.catch_warnings(action="ignore"))
         try:
             return super().invoke(ctx)
-        except InputError as error:
-            raise click.ClickException(with_flags(str(error))) from error
+        except click.ClickException as error:
+            error.message = _safe(error.message)
+            raise
+        except (InputError, MemoryError, ModuleNotFoundError) as error:
+            raise click.ClickException(_safe(with_flags(_explain(error)))) from error
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "There is not enough memory; give less data at a time, or fewer `jobs`."
+    if isinstance(error, ModuleNotFoundError) and error.name in _ONLY_FOR_RELM:
+        return (
+            "RELM needs JAX, Flax and Optax, which are not installed; JAX has no build for some "
+            "platforms, such as Intel Macs. inspect, monitor and WDBM work without them."
+        )
+    return str(error)
+
+
+def _safe(message: str) -> str:
+    return "\n".join(map(printable, message.split("\n")))
 
 
 @click.group(

@@ -9,28 +9,41 @@ import click
 
 from bjax.errors import InputError
 
-BENCHMARKS = ("forests", "relm", "accuracy", "inspect", "verdicts", "speed", "papers")
+_CHECKOUT = Path(__file__).parents[2]
 
 
-@click.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
+def _benchmarks() -> list[str]:
+    """The modules and packages of bench/ that can be run."""
+    folder = _CHECKOUT / "bench"
+    scripts = [path.stem for path in folder.glob("*.py") if b'"__main__"' in path.read_bytes()]
+    return sorted(scripts + [path.parent.name for path in folder.glob("*/__main__.py")])
+
+
+class _Bench(click.Command):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        formatter.write_paragraph()
+        formatter.write_text(f"Benchmarks: {', '.join(_benchmarks()) or 'none outside a checkout'}")
+
+
+@click.command(
+    cls=_Bench, context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False}
+)
 @click.argument("words", nargs=-1, metavar="[NAME]... [ITS OPTIONS]", type=click.UNPROCESSED)
 def bench(words: tuple[str, ...]) -> None:
     """Run benchmarks, in a checkout.
 
-    NAME is forests, relm, accuracy, inspect, verdicts, speed or papers; with none, all run.
-    `bench NAME --help` lists its options. Real recordings are found through BJAX_DATA.
+    With no NAME, all run. `bench NAME --help` lists its options. Real recordings are found through
+    BJAX_DATA.
     """
-    checkout = Path(__file__).parents[2]
-    if not (checkout / "bench" / "peers.py").exists():
+    if not (_CHECKOUT / "bench" / "peers.py").exists():
         raise InputError(
             "The benchmarks are not installed; run `python cli.py bench` in a checkout."
         )
-    names = list(takewhile(lambda word: word in BENCHMARKS, words))
+    known = _benchmarks()
+    names = list(takewhile(known.__contains__, words))
     if words and not names:
-        raise InputError(
-            f"There is no benchmark {words[0]!r}; choose from {', '.join(BENCHMARKS)}."
-        )
-    for name in dict.fromkeys(names) or BENCHMARKS:
+        raise InputError(f"There is no benchmark {words[0]!r}; choose from {', '.join(known)}.")
+    for name in dict.fromkeys(names) or known:
         command = [sys.executable, "-m", f"bench.{name}", *words[len(names) :]]
-        if status := subprocess.run(command, cwd=checkout).returncode:
+        if status := subprocess.run(command, cwd=_CHECKOUT).returncode:
             sys.exit(status)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from bjax.diagnosis.results import Result
@@ -15,38 +16,91 @@ from bjax.reading.intake import PathLike
 from bjax.reading.metadata import Metadata
 from bjax.reading.sources import Source, find_sources
 from bjax.recordings.quality import fingerprint, is_dead
+from bjax.recordings.recording import Recording
+from bjax.storage.failures import describe
 
+T = TypeVar("T")
 R = TypeVar("R", bound=Result)
-_RECORDINGS_A_PROCESS = 128  # that repay its start
+#: A process takes about as long to start as this many short recordings take to analyse.
+_RECORDINGS_A_PROCESS = 128
 
 
 @dataclass(frozen=True)
 class Failure:
+    """A recording that could not be used: its `path`, and an `error` that says why."""
+
     path: str
     error: str
 
     def to_dict(self) -> dict[str, Any]:
+        """Its two keys, as in the JSON output."""
         return asdict(self)
 
 
 @dataclass(frozen=True)
-class _Job(Generic[R]):
+class _Job(Generic[T]):
     """`folder` is what relative paths start from, on a machine that works somewhere else."""
 
-    work: Callable[..., R]
+    work: Callable[..., T]
     channel: str | None
     jobs: int
     folder: str
 
-    def __call__(self, source: Source) -> tuple[R | Failure, str | None]:
-        """The result, and the signal's fingerprint."""
+    def __call__(self, source: Source) -> T | Failure:
         try:
             located = replace(source, path=os.path.join(self.folder, source.path))
             recording = replace(located.load(self.channel), path=source.path)
-            result = self.work(recording, jobs=self.jobs)
+            return self.work(recording, jobs=self.jobs)
         except InputError as error:
-            return Failure(source.path, str(error)), None
-        return result, None if is_dead(recording) else fingerprint(recording)
+            is_named = source.path in str(error) or located.place in str(error)
+            return Failure(source.path, str(error)) if is_named else _failure(source, str(error))
+        except MemoryError:
+            return _failure(source, "too large for this computer's memory")
+        except Exception as error:  # Even a fault of ours must not cost the other recordings.
+            cause = f"{type(error).__name__}: {describe(error)}"
+            return _failure(source, f"the analysis failed ({cause}); please report this")
+
+
+def _failure(source: Source, cause: str) -> Failure:
+    return Failure(source.path, f"{source.place}: {cause}")
+
+
+def each_source(
+    work: Callable[..., T],
+    sources: Sequence[Source],
+    *,
+    channel: str | None = None,
+    jobs: int = -1,
+    scheduler: str | None = None,
+    uses_jax: bool = False,
+) -> Iterator[T | Failure]:
+    """`work(recording, jobs=...)` for each source in order, or a Failure whatever goes wrong.
+
+    `channel` settles a choice that nothing else does. `jobs` cores, or the Dask cluster at
+    `scheduler`, share the recordings; a lone recording gets all the cores. `work` may be pickled.
+    """
+    cores = thread_count(jobs)
+    # Short recordings are many small steps, which threads can hardly overlap. JAX needs one
+    # process: it has threads of its own, and claims the GPU.
+    processes = 0 if uses_jax else min(cores, len(sources) // _RECORDINGS_A_PROCESS)
+    if processes > 1 and jobs < 0:
+        from joblib import cpu_count  # It knows a container's quota, but is slow to import.
+
+        processes = min(processes, cpu_count())
+    folder = os.getcwd() if scheduler else ""
+    job = _Job(work, channel, jobs if len(sources) == 1 else 1, folder)
+    results = map_anywhere(
+        job,
+        sources,
+        jobs=processes if processes > 1 else cores,
+        processes=processes > 1,
+        scheduler=scheduler,
+        if_lost=_failure,
+    )
+    with task("Recordings", total=len(sources)) as advance:
+        for result in results:
+            advance()
+            yield result
 
 
 def each_recording(
@@ -58,20 +112,26 @@ def each_recording(
     scheduler: str | None,
     uses_jax: bool = False,
 ) -> Iterator[R | Failure]:
-    """`work(recording, jobs=...)` for each recording. The cores share a lone recording."""
-    sources = find_sources(inputs, options)
-    within, across = (jobs, 1) if len(sources) == 1 else (1, jobs)
-    # Short recordings are many small steps, which threads can hardly overlap. JAX needs one
-    # process: it has threads of its own, and claims the GPU.
-    workers = 0 if uses_jax else min(thread_count(jobs), len(sources) // _RECORDINGS_A_PROCESS)
-    pool: dict[str, Any] = {"jobs": workers, "processes": True} if workers > 1 else {"jobs": across}
-    job = _Job(work, channel, within, os.getcwd() if scheduler or workers > 1 else "")
-    first_seen: dict[str | None, str] = {}
-    with task("Recordings", total=len(sources)) as advance:
-        for result, key in map_anywhere(job, sources, scheduler=scheduler, **pool):
-            if key in first_seen and not isinstance(result, Failure):
-                result.warnings.append(f"the same signal as {first_seen[key]}")
-            elif key:
-                first_seen[key] = result.path
-            advance()
-            yield result
+    """`each_source` for files, folders and manifests, with a warning on each repeated signal."""
+    first_seen: dict[str, str] = {}
+    for outcome in each_source(
+        partial(_with_fingerprint, work),
+        find_sources(inputs, options),
+        channel=channel,
+        jobs=jobs,
+        scheduler=scheduler,
+        uses_jax=uses_jax,
+    ):
+        if isinstance(outcome, Failure):
+            yield outcome
+            continue
+        result, key = outcome
+        if key in first_seen:
+            result.warnings.append(f"the same signal as {first_seen[key]}")
+        elif key:
+            first_seen[key] = result.path
+        yield result
+
+
+def _with_fingerprint(work: Callable[..., R], recording: Recording, jobs: int) -> tuple[R, str]:
+    return work(recording, jobs=jobs), "" if is_dead(recording) else fingerprint(recording)

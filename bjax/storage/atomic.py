@@ -10,21 +10,29 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from bjax.errors import InputError
+
+#: Enough for the rows of some 50,000 recordings. More than this waits on disk.
+_SPOOLED_BYTES = 1 << 24
 
 
 @contextmanager
 def write_atomically(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Yield a binary file that takes the place of `path` once it is complete and on disk.
 
-    Missing folders are made. After an error or a kill, `path` is as it was.
+    Missing folders are made. After an error or a kill, `path` is as it was. A pipe, a device or
+    an open stream such as /dev/stdout is added to instead.
     """
     with _reporting(path):
-        if _is_stream(path):
-            with open(path, "wb") as stream:
-                yield stream
+        if is_stream(path):
+            with tempfile.SpooledTemporaryFile(_SPOOLED_BYTES) as spool:
+                yield cast(BinaryIO, spool)
+                spool.seek(0)
+                descriptor = standard_stream(path)
+                with open(os.dup(descriptor) if descriptor else path, "ab") as stream:
+                    shutil.copyfileobj(spool, stream)
             return
         target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -44,7 +52,7 @@ def write_atomically(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 def check_writable(path: str | os.PathLike[str]) -> None:
     """Raise InputError now if the file `path` could not be written later. Leaves nothing behind."""
     with _reporting(path):
-        if _is_stream(path):
+        if is_stream(path):
             return
         target = Path(os.path.realpath(path))
         if target.is_dir():
@@ -54,9 +62,21 @@ def check_writable(path: str | os.PathLike[str]) -> None:
             probe.write(b"\0")
 
 
-def _is_stream(path: str | os.PathLike[str]) -> bool:
-    """Devices and pipes, such as /dev/stdout, must be written to and not replaced."""
-    return Path(path).is_char_device() or Path(path).is_fifo()
+def is_stream(path: str | os.PathLike[str]) -> bool:
+    """Whether `path` is a device, a pipe or a file that the shell has opened for this process."""
+    is_open = os.path.abspath(path).startswith(("/dev/fd/", "/proc/self/fd/"))
+    return bool(
+        is_open or standard_stream(path) or Path(path).is_char_device() or Path(path).is_fifo()
+    )
+
+
+def standard_stream(path: str | os.PathLike[str]) -> int | None:
+    """1 if `path` is where standard output goes, under any name; 2 for standard error."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(os.stat(path), os.fstat(descriptor)):
+                return descriptor
+    return None
 
 
 @contextmanager

@@ -8,15 +8,15 @@ from pathlib import Path
 
 import pytest
 
-from bjax.parallel import map_anywhere
+from bjax.parallel import map_anywhere, pools
 
 distributed = pytest.importorskip("distributed")
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
 
 
 @pytest.fixture(scope="module")
 def address():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with distributed.LocalCluster(n_workers=2, **options) as cluster:
+    with distributed.LocalCluster(n_workers=2, **LOOPBACK) as cluster:
         yield cluster.scheduler_address
 
 
@@ -54,3 +54,27 @@ def test_the_work_goes_once_to_a_worker_and_a_killed_worker_loses_nothing(addres
     assert (tmp_path / "killed").exists()
     assert items == tuple(range(60))
     assert len(set(arrivals)) == len(set(processes))
+
+
+def test_a_lone_worker_is_used_and_may_die_and_the_scheduler_may_be_lost(tmp_path, monkeypatch):
+    import joblib
+
+    def work(item):
+        if item == 3 and not (tmp_path / "killed").exists():
+            (tmp_path / "killed").touch()
+            os._exit(1)
+        return os.getpid()
+
+    with distributed.LocalCluster(n_workers=1, **LOOPBACK) as cluster:
+        results = map_anywhere(
+            work, range(40), scheduler=cluster.scheduler_address, if_lost=lambda _, cause: cause
+        )
+        processes = [next(results) for _ in range(12)]
+        assert "Dask" not in type(joblib.parallel.get_active_backend()[0]).__name__
+        with pytest.raises(ValueError, match="client"):
+            distributed.get_client()
+    monkeypatch.setattr(pools, "_CONNECT_SECONDS", 0.2)
+    rest = list(results)
+    assert all(isinstance(process, int) for process in processes)
+    assert os.getpid() not in processes
+    assert (len(rest), rest[-1]) == (28, "the cluster was lost")
