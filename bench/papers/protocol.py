@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.metrics import precision_recall_fscore_support
 
 from bench.results import markdown_table, remembered
-from bjax.evaluation.metrics import class_scores, confusion_matrix
 from bjax.evaluation.splits import choose_split
 from bjax.recordings.recording import Recording
 from bjax.training.fitting import TrainingSet, training_set
@@ -33,14 +33,13 @@ class Fold(NamedTuple):
 
     def score(self, probabilities: np.ndarray) -> dict[str, Any]:
         answers = probabilities.argmax(axis=1)
-        by_class = class_scores(confusion_matrix(self.truth, answers, len(self.train.labels)))
-        tested = by_class["count"] > 0
+        _, recall, f1, count = precision_recall_fscore_support(
+            self.truth, answers, labels=range(len(self.train.labels)), zero_division=0
+        )
         return {
             "accuracy": 100 * float(np.mean(answers == self.truth)),
-            "lowest_f1": 100 * float(by_class["f1"][tested].min()),
-            "recall": dict(
-                zip(self.train.labels, (100 * by_class["recall"]).tolist(), strict=True)
-            ),
+            "lowest_f1": 100 * float(f1[count > 0].min()),
+            "recall": dict(zip(self.train.labels, (100 * recall).tolist(), strict=True)),
             "split": self.split,
         }
 

@@ -1,18 +1,21 @@
 """bjax run-wdbm and bjax run-relm"""
 
+from __future__ import annotations
+
 import json
 from contextlib import suppress
-from itertools import count
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import click
 
-from bjax.commands.options import RECORDING_OPTIONS, combine, recording_options, worker_options
-from bjax.errors import InputError
+from bjax.commands.options import Decorator, combine, recording_options, worker_options
 from bjax.evaluation import SPLITS
 
-_OUTPUTS = ("model.bjax", "metrics.json", "report.html")
+if TYPE_CHECKING:
+    from bjax.reading.metadata import Reading
+
 _DATA_HELP = """
 
 DATA is a manifest, a folder with one sub-folder a class, or the name of a public data set.
@@ -33,6 +36,7 @@ _run_options = combine(
     click.option(
         "--folds", type=click.IntRange(1), help="Folds to run.  [default: WDBM all, RELM 1]"
     ),
+    click.option("--test", metavar="DATA", help="Score on this data, in place of a split."),
     click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True),
     click.option(
         "--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Change any setting."
@@ -42,86 +46,93 @@ _run_options = combine(
 )
 
 
-@click.command(help="Train and evaluate the weighted deep forest (WDBM)." + _DATA_HELP)
-@_run_options
-def run_wdbm(**options: Any) -> None:
-    _run("wdbm", {}, **options)
-
-
-@click.command(help="Train and evaluate the searched ensemble of CNNs (RELM)." + _DATA_HELP)
-@_run_options
-@click.option("--trials", type=click.IntRange(1), help="Children a controller.  [default: 20]")
-@click.option("--time-budget", type=float, metavar="SECONDS", help="For each search.")
-def run_relm(trials: int | None, time_budget: float | None, **options: Any) -> None:
-    given = {"trials": trials, "time_budget": time_budget}
-    _run("relm", {name: value for name, value in given.items() if value is not None}, **options)
-
-
 def _run(
     method: str,
-    changes: dict[str, Any],
     *,
     data: str | None,
     out: Path | None,
     force: bool,
+    preset: str,
     split: str,
     folds: int | None,
-    scheduler: str | None,
+    test: str | None,
+    seed: int,
     assignments: tuple[str, ...],
-    **options: Any,
+    jobs: int,
+    scheduler: str | None,
+    trials: int | None = None,
+    time_budget: float | None = None,
+    **reading: Unpack[Reading],
 ) -> None:
     from bjax.commands.compilation import enable_compilation_cache
-    from bjax.datasets.loading import load_recordings
+    from bjax.commands.flags import with_flags
+    from bjax.commands.run_folder import check_folder, claimed_folder, write_run
     from bjax.datasets.simulator import simulated_recordings
     from bjax.progress import showing_progress
+    from bjax.reading.metadata import Metadata
     from bjax.report import run_tables
-    from bjax.storage.atomic import write_atomically
-    from bjax.training.intake import training_recordings
+    from bjax.training.intake import held_out_data, training_data
     from bjax.training.settings import choose_settings
 
     enable_compilation_cache()
-    reading = {name: options.pop(name) for name in RECORDING_OPTIONS}
+    search = {"trials": trials, "time_budget": time_budget}
+    changes = {name: value for name, value in search.items() if value is not None}
     changes |= dict(map(_assignment, assignments))
-    choose_settings(method, options["preset"], **changes)
-    out = _output_folder(out, method, force)
+    settings = choose_settings(method, preset, **changes)
+    given = Metadata.parse(**reading)
+    if out:
+        check_folder(out, force)
     with showing_progress():
-        loaded = load_recordings(data, **reading) if data else simulated_recordings()
-        recordings, notes = training_recordings(loaded)
-    run_tables.print_data(data, recordings, notes)
+        seen = training_data(data or simulated_recordings(), given)
+        unseen = held_out_data(test, seen, given) if test else None
+    run_tables.print_data(data, seen, with_flags)
+    if unseen:
+        run_tables.print_data(test, unseen, with_flags)
+    run_tables.print_meanings(seen.meanings)
+    if settings.method.device:
+        click.echo(f"Device: {settings.method.device()}")
 
-    from bjax.report.pages import write_run_page
     from bjax.training.runs import evaluate, train
 
-    if method == "relm":
-        from bjax.relm.device import describe_device
-
-        click.echo(f"Device: {describe_device()}")
-    shared = {"checkpoints": out, **options, **changes}
-    metrics: dict[str, Any] = {
-        "method": method,
-        "split": "none",
-        "accuracy": None,
-        "macro_f1": None,
-    }
-    if split != "none":
+    with claimed_folder(out, method, force) as folder:
+        shared = {"preset": preset, "seed": seed, "jobs": jobs, "checkpoints": folder, **changes}
+        metrics = {"method": method, "split": "none", "accuracy": None, "macro_f1": None}
+        model = predictions = None
+        if split != "none" or unseen:
+            with showing_progress():
+                scores = evaluate(
+                    seen,
+                    method,
+                    split=split,
+                    folds=folds,
+                    test=unseen,
+                    scheduler=scheduler,
+                    **shared,
+                )
+            metrics, model, predictions = scores, scores.model, scores.predictions
+            run_tables.print_evaluation(scores, simulated=not data)
         with showing_progress():
-            metrics = evaluate(
-                recordings, method, split=split, folds=folds, scheduler=scheduler, **shared
-            )
-        run_tables.print_evaluation(metrics, simulated=not data)
-    with showing_progress():
-        model = train(recordings, method, **shared)
+            model = model or train(seen, method, **shared)
+        notes = [*seen.notes, *(unseen.notes if unseen else ())]
+        about = {"data": data, "test": test, "simulated": not data, "notes": notes}
+        about |= {"model": model.identity, **vars(model.provenance)}
+        written = write_run(folder, model, metrics | about, predictions)
     run_tables.print_model(model)
+    click.echo(f"\nWrote {', '.join(written)} in {folder}")
 
-    metrics |= {"data": data, "simulated": not data, "notes": notes, "model": model.identity}
-    metrics |= vars(model.provenance)
-    model.save(out / "model.bjax")
-    with write_atomically(out / "metrics.json") as file:
-        file.write(json.dumps(metrics, indent=1).encode())
-    write_run_page(out / "report.html", metrics)
-    for checkpoint in (*out.glob("fold*.checkpoint"), *out.glob("model.checkpoint")):
-        checkpoint.unlink()
-    click.echo(f"\nWrote {', '.join(_OUTPUTS)} in {out}")
+
+def _command(method: str, title: str, *own_options: Decorator) -> click.Command:
+    callback = combine(_run_options, *own_options)(partial(_run, method))
+    return click.command(f"run-{method}", help=f"Train and evaluate {title}.{_DATA_HELP}")(callback)
+
+
+run_wdbm = _command("wdbm", "the weighted deep forest (WDBM)")
+run_relm = _command(
+    "relm",
+    "the searched ensemble of CNNs (RELM)",
+    click.option("--trials", type=click.IntRange(1), help="Children a controller.  [default: 20]"),
+    click.option("--time-budget", type=float, metavar="SECONDS", help="For each search."),
+)
 
 
 def _assignment(text: str) -> tuple[str, Any]:
@@ -134,19 +145,3 @@ def _assignment(text: str) -> tuple[str, Any]:
 
     values = [parse(word.strip()) for word in value.split(",") if word.strip()]
     return name.strip().replace("-", "_"), values[0] if len(values) == 1 else values
-
-
-def _output_folder(out: Path | None, method: str, force: bool) -> Path:
-    from bjax.storage.atomic import check_writable
-
-    def holds_a_run(folder: Path) -> bool:
-        return any((folder / name).exists() for name in _OUTPUTS)
-
-    if out is None:
-        folders = (Path("runs", method + (f"-{n}" if n > 1 else "")) for n in count(1))
-        out = next(folder for folder in folders if not holds_a_run(folder))
-    for name in _OUTPUTS:
-        check_writable(out / name)
-    if holds_a_run(out) and not force:
-        raise InputError(f"{out} holds an earlier run; choose another --out, or add --force.")
-    return out

@@ -1,3 +1,3 @@
-"""Leak-free splits, metrics, and cross-validation of any function that fits."""
+"""Leak-free splits, scores, and the baselines that a method must beat."""
 
 SPLITS = ("auto", "bearing", "condition", "recording", "time", "random")

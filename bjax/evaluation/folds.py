@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,25 +17,39 @@ GROUPED_BY = {"bearing": "bearing_id", "condition": "operating_condition", "reco
 LEVELS = (*GROUPED_BY, "time")
 
 
+class Piece(NamedTuple):
+    """A `recording` that is part of the one numbered `origin`, from its sample `start`."""
+
+    recording: Recording
+    origin: int
+    start: int = 0
+
+
 @dataclass(frozen=True)
 class Folds:
-    """Every sample is in one piece, and `pieces[i]` is held out in fold `fold[i]`.
+    """Every sample is in one of `parts`, and `parts[i]` is held out in fold `fold[i]`.
 
-    `levels` says for each label what was held out.
+    A part in fold -1 is never held out. `levels` says for each label what was held out.
     """
 
-    pieces: list[Recording]
+    parts: list[Piece]
     fold: np.ndarray
     levels: dict[str, str]
 
     def __len__(self) -> int:
         return int(self.fold.max()) + 1
 
+    @property
+    def pieces(self) -> list[Recording]:
+        return [part.recording for part in self.parts]
+
+    def held_out(self, number: int) -> list[Piece]:
+        return [self.parts[i] for i in np.flatnonzero(self.fold == number)]
+
     def train_and_test(self, number: int) -> tuple[list[Recording], list[Recording]]:
-        held = self.fold == number
         return (
-            [self.pieces[i] for i in np.flatnonzero(~held)],
-            [self.pieces[i] for i in np.flatnonzero(held)],
+            [self.parts[i].recording for i in np.flatnonzero(self.fold != number)],
+            [part.recording for part in self.held_out(number)],
         )
 
 
@@ -56,15 +71,17 @@ def deal_folds(
         by_label[str(recording.label)].append(recording)
     levels = {label: _level(members, strictest) for label, members in by_label.items()}
 
-    groups = _groups([r for r in recordings if levels[str(r.label)] != "time"], levels)
-    groups_a_class = Counter(label for group in groups for label in {r.label for r in group})
-    n_folds = min(most, max(2, *groups_a_class.values())) if groups else most
-    dealt = _deal_groups(groups, n_folds, np.random.default_rng(seed))
+    groups: dict[Hashable, list[Piece]] = defaultdict(list)
+    runs: dict[Hashable, list[Piece]] = defaultdict(list)
+    for origin, r in enumerate(recordings):
+        if (level := levels[str(r.label)]) == "time":
+            runs[r.label, r.path, r.channels].append(Piece(r, origin))
+        else:
+            groups[level, getattr(r, GROUPED_BY[level])].append(Piece(r, origin))
 
-    runs: dict[Hashable, list[Recording]] = defaultdict(list)
-    for r in recordings:
-        if levels[str(r.label)] == "time":
-            runs[r.label, r.path, r.channels].append(r)
+    groups_a_class = Counter(label for group in groups.values() for label in _classes(group))
+    n_folds = min(most, max(2, *groups_a_class.values())) if groups else most
+    dealt = _deal_groups(list(groups.values()), n_folds, np.random.default_rng(seed))
     for run in runs.values():
         dealt += _time_blocks(run, n_folds, block_seconds)
 
@@ -80,42 +97,36 @@ def _level(members: Sequence[Recording], strictest: str) -> str:
     return "time"
 
 
-def _groups(recordings: Sequence[Recording], levels: dict[str, str]) -> list[list[Recording]]:
-    groups: dict[Hashable, list[Recording]] = defaultdict(list)
-    for recording in recordings:
-        level = levels[str(recording.label)]
-        groups[level, getattr(recording, GROUPED_BY[level])].append(recording)
-    return list(groups.values())
+def _classes(group: Iterable[Piece]) -> Counter[str | None]:
+    return Counter(piece.recording.label for piece in group)
 
 
 def _deal_groups(
-    groups: list[list[Recording]], n_folds: int, rng: np.random.Generator
-) -> list[tuple[Recording, int]]:
+    groups: list[list[Piece]], n_folds: int, rng: np.random.Generator
+) -> list[tuple[Piece, int]]:
     """Each group goes where its classes are rarest, so that every fold trains on every class."""
-    totals = Counter(r.label for group in groups for r in group)
+    totals = _classes(chain(*groups))
     held: list[Counter[str | None]] = [Counter() for _ in range(n_folds)]
     shuffled = [groups[i] for i in rng.permutation(len(groups))]
     dealt = []
-    for group in sorted(shuffled, key=lambda group: -len({r.label for r in group})):
-        adds = Counter(r.label for r in group)
+    for group in sorted(shuffled, key=lambda group: -len(_classes(group))):
+        adds = _classes(group)
         costs = [
             (sum(fold[c] + adds[c] == totals[c] for c in adds), sum(fold[c] for c in adds))
             for fold in held
         ]
         number = costs.index(min(costs))
         held[number] += adds
-        dealt += [(recording, number) for recording in group]
+        dealt += [(piece, number) for piece in group]
     return dealt
 
 
-def _time_blocks(
-    run: list[Recording], n_folds: int, block_seconds: float
-) -> list[tuple[Recording, int]]:
+def _time_blocks(run: list[Piece], n_folds: int, block_seconds: float) -> list[tuple[Piece, int]]:
     """Consecutive blocks of one recording, which may already be in pieces."""
     if len(run) == 1:
-        [whole] = run
+        [(whole, origin, _)] = run
         fitting = int(whole.duration / block_seconds) if block_seconds else n_folds
         edges = np.linspace(0, whole.n_samples, max(2, min(n_folds, fitting)) + 1).astype(int)
-        run = [whole.excerpt(start, stop) for start, stop in pairwise(edges)]
+        run = [Piece(whole.excerpt(start, stop), origin, start) for start, stop in pairwise(edges)]
     n_blocks = min(n_folds, len(run))
     return [(piece, i * n_blocks // len(run)) for i, piece in enumerate(run)]

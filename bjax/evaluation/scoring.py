@@ -1,62 +1,47 @@
-"""Scoring the answers given in each fold of a split."""
+"""Scoring the answers for held-out windows."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-
-from bjax.evaluation.metrics import class_scores, confusion_matrix, summary
-from bjax.recordings.recording import Recording
-
-
-class Answers(NamedTuple):
-    """A fold's test recordings, with (windows, labels) probabilities for each."""
-
-    test: Sequence[Recording]
-    labels: Sequence[str]
-    windows: Sequence[np.ndarray]
+from sklearn.metrics import (
+    accuracy_score,
+    confusion_matrix,
+    f1_score,
+    precision_recall_fscore_support,
+)
 
 
-def score_answers(folds: Sequence[Answers], labels: Sequence[str]) -> dict[str, Any]:
-    """Scores over all folds' windows, and by class, recording, condition and fold."""
-    number = {label: i for i, label in enumerate(labels)}
-    tested: list[Recording] = []
-    answers, pooled, fold_of = [], [], []
-    for k, fold in enumerate(folds):
-        numbers = np.array([number[label] for label in fold.labels])
-        tested += fold.test
-        answers += [numbers[p.argmax(axis=1)] for p in fold.windows]
-        pooled += [numbers[p.mean(axis=0).argmax()] for p in fold.windows]
-        fold_of += [k] * len(fold.test)
-    counts = [len(a) for a in answers]
-    truths = np.array([number[str(r.label)] for r in tested])
-    truth, answered = np.repeat(truths, counts), np.concatenate(answers)
-
-    def grouped(keys: Sequence[Any]) -> dict[Any, dict[str, Any]]:
-        codes = {key: code for code, key in enumerate(dict.fromkeys(keys))}
-        of_window = np.repeat([codes[key] for key in keys], counts)
-        return {
-            key: summary(truth[of_window == code], answered[of_window == code])
-            for key, code in codes.items()
-            if key is not None
-        }
-
-    confusion = confusion_matrix(truth, answered, len(labels))
-    by_class = class_scores(confusion)
-    by_fold = list(grouped(fold_of).values())
+def summary(truth: np.ndarray, answers: np.ndarray) -> dict[str, Any]:
+    """Accuracy, F1 averaged over the classes in `truth`, and the number of answers."""
     return {
-        **summary(truth, answered),
-        "labels": list(labels),
-        "confusion": confusion.tolist(),
+        "accuracy": float(accuracy_score(truth, answers)),
+        "macro_f1": float(f1_score(truth, answers, labels=np.unique(truth), average="macro")),
+        "count": len(truth),
+    }
+
+
+def summary_by(keys: Sequence[Any], truth: np.ndarray, answers: np.ndarray) -> dict[Any, Any]:
+    """The summary of the answers with each key but None."""
+    rows = defaultdict(list)
+    for row, key in enumerate(keys):
+        rows[key].append(row)
+    return {key: summary(truth[own], answers[own]) for key, own in rows.items() if key is not None}
+
+
+def class_scores(truth: np.ndarray, answers: np.ndarray, labels: list[str]) -> dict[str, Any]:
+    """The confusion matrix, a row a true class, and each class's scores."""
+    columns = precision_recall_fscore_support(truth, answers, labels=labels, zero_division=0)
+    return {
+        "labels": labels,
+        "confusion": confusion_matrix(truth, answers, labels=labels).tolist(),
         "by_class": {
-            label: {name: values[i].item() for name, values in by_class.items()}
-            for i, label in enumerate(labels)
+            label: {"precision": precision, "recall": recall, "f1": f1, "count": int(count)}
+            for label, (precision, recall, f1, count) in zip(
+                labels, np.transpose(columns).tolist(), strict=True
+            )
         },
-        "by_condition": grouped([r.operating_condition for r in tested]),
-        "by_recording": grouped([r.path for r in tested]),
-        "by_fold": by_fold,
-        "accuracy_spread": float(np.std([fold["accuracy"] for fold in by_fold])),
-        "recordings": summary(truths, np.array(pooled)),
     }

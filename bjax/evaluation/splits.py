@@ -9,19 +9,20 @@ import numpy as np
 
 from bjax.errors import InputError
 from bjax.evaluation import SPLITS
-from bjax.evaluation.folds import GROUPED_BY, LEVELS, Folds, deal_folds
+from bjax.evaluation.folds import GROUPED_BY, LEVELS, Folds, Piece, deal_folds
 from bjax.recordings.recording import Recording
 from bjax.views.settings import ViewSettings
 from bjax.views.windows import Framing, training_windows
 
-_MOST_FOLDS = 5
-_TIME_FOLDS = 3
+MOST_FOLDS = 5  # Each fold repeats the whole of training; five is the field's custom.
+_TIME_FOLDS = 3  # A lone recording is short, and its blocks should each hold a few windows.
 _HELD_OUT = {
     "bearing": "whole bearings",
     "condition": "whole operating conditions",
     "recording": "whole recordings",
     "time": "time blocks that share no sample with training",
     "random": "random windows (LEAKY: they overlap training windows)",
+    "test": "the test data, which share no signal with training",
 }
 _CANNOT_SHOW = {
     "bearing": "another machine, sensor or mounting",
@@ -29,20 +30,26 @@ _CANNOT_SHOW = {
     "recording": "a new bearing, speed or load",
     "time": "a new recording, bearing, speed or load",
     "random": "any signal that it has not already seen",
+    "test": "data that are less like training than these",
 }
 
 
 @dataclass(frozen=True)
 class Split:
-    """`name` is the strictest level that any class is held out at."""
+    """`name` is the strictest level at which any class of `recordings` is held out."""
 
     name: str
+    recordings: Sequence[Recording]
     folds: Folds
+
+    @property
+    def is_leaky(self) -> bool:
+        return self.name == "random"
 
     @property
     def inner_level(self) -> str:
         """What training holds out to validate on. With their split, the papers mix all groups."""
-        return "time" if self.name == "random" else "bearing"
+        return "time" if self.is_leaky else "bearing"
 
     @property
     def description(self) -> str:
@@ -65,25 +72,41 @@ class Split:
 def choose_split(
     recordings: Sequence[Recording], name: str, view: ViewSettings, seed: int
 ) -> Split:
+    """The split `name`, one of SPLITS. Raises InputError if the recordings do not allow it."""
     if name not in SPLITS:
         raise InputError(f"There is no split {name!r}; choose from {', '.join(SPLITS)}.")
     if name == "random":
-        return Split(name, _random_windows(recordings, view, seed))
+        return Split(name, recordings, _random_windows(recordings, view, seed))
     strictest = "bearing" if name == "auto" else name
     framing = Framing.choose(recordings, view)
     block_seconds = max(framing.seconds(r) for r in recordings)
     folds = deal_folds(
-        recordings, _MOST_FOLDS, strictest=strictest, block_seconds=block_seconds, seed=seed
+        recordings, MOST_FOLDS, strictest=strictest, block_seconds=block_seconds, seed=seed
     )
-    reached = min(folds.levels.values(), key=LEVELS.index)
-    if name not in ("auto", reached):
-        column = f" (column {GROUPED_BY[name]} of a manifest)" if name != "recording" else ""
-        raise InputError(
-            f"--split {name} needs a class with two {name}s{column}; use --split {reached}."
-        )
+    reached = level_reached(folds, name)
     if reached == "time":
         folds = deal_folds(recordings, _TIME_FOLDS, strictest="time", block_seconds=block_seconds)
-    return Split(reached, folds)
+    return Split(reached, recordings, folds)
+
+
+def level_reached(folds: Folds, wanted: str) -> str:
+    """The strictest level of any class. Raises InputError if another was `wanted`."""
+    reached = min(folds.levels.values(), key=LEVELS.index)
+    if wanted not in ("auto", reached):
+        column = f" (column {GROUPED_BY[wanted]} of a manifest)" if wanted != "recording" else ""
+        raise InputError(
+            f'`split="{wanted}"` needs a class with two {wanted}s{column}; use `split="{reached}"`.'
+        )
+    return reached
+
+
+def given_split(train: Sequence[Recording], test: Sequence[Recording]) -> Split:
+    """One fold, which holds out `test`."""
+    recordings = [*train, *test]
+    parts = [Piece(recording, origin) for origin, recording in enumerate(recordings)]
+    levels = dict.fromkeys(sorted(str(r.label) for r in test), "test")
+    fold = np.repeat([-1, 0], [len(train), len(test)])
+    return Split("test", recordings, Folds(parts, fold, levels))
 
 
 def _random_windows(recordings: Sequence[Recording], view: ViewSettings, seed: int) -> Folds:
@@ -91,9 +114,13 @@ def _random_windows(recordings: Sequence[Recording], view: ViewSettings, seed: i
     framing = Framing.choose(recordings, view)
     windows = training_windows(recordings, framing, view)
     pieces = [
-        recordings[owner].excerpt(start, start + framing.length(recordings[owner]))
+        Piece(
+            recordings[owner].excerpt(start, start + framing.length(recordings[owner])),
+            owner,
+            start,
+        )
         for owner, start in zip(windows.owner, windows.start, strict=True)
     ]
-    labels = [str(piece.label) for piece in pieces]
+    labels = [str(piece.recording.label) for piece in pieces]
     order = np.lexsort((np.random.default_rng(seed).random(len(pieces)), np.array(labels)))
-    return Folds(pieces, np.argsort(order) % _MOST_FOLDS, dict.fromkeys(sorted(labels), "random"))
+    return Folds(pieces, np.argsort(order) % MOST_FOLDS, dict.fromkeys(sorted(labels), "random"))

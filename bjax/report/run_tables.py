@@ -2,27 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from bjax.machine.faults import BEARING_FAULT, NORMAL, OTHER
 from bjax.recordings.quality import quality_warnings
-from bjax.recordings.recording import Recording
 from bjax.report.terminal import plain, print_table, say
 
 if TYPE_CHECKING:
     from bjax.diagnosis.model import Model
+    from bjax.training.fault_types import Meaning
+    from bjax.training.intake import Labelled
 
 SIMULATED = (
     "These recordings are SIMULATED: the score shows that the code runs, not that it is right."
 )
-_MOST_LISTED = 8
-_MOST_CLASSES_SHOWN = 30
+_MOST_LISTED = 8  # remarks, so that the scores stay on the screen.
+_MOST_CLASSES_SHOWN = 30  # A wider confusion matrix fits no terminal.
+_KINDS = {
+    NORMAL: "healthy",
+    OTHER: "other (a sound bearing)",
+    BEARING_FAULT: "a bearing fault, place not stated",
+}
+_SOURCES = {"stated": "fault_type", "words": "its words", "lines": "its fault lines", None: ""}
 
 
-def print_data(data: str | None, recordings: Sequence[Recording], notes: Sequence[str]) -> None:
+def print_data(name: str | None, data: Labelled, reword: Callable[[str], str]) -> None:
+    """A line on the data set `name`, None if simulated, and its remarks after `reword`."""
+    recordings = data.recordings
     rates = " and ".join(f"{fs:g}" for fs in sorted({round(r.fs) for r in recordings}))
     say(
-        f"{data or 'Simulator'}: {len(recordings)} recordings, "
+        f"{name or 'Simulator'}: {len(recordings)} recordings, "
         f"{len({r.label for r in recordings})} classes, "
         f"{sum(r.duration for r in recordings):.0f} s at {rates} Hz",
         "bold",
@@ -30,21 +40,44 @@ def print_data(data: str | None, recordings: Sequence[Recording], notes: Sequenc
     remarks = [f"{r.path}: {w}" for r in recordings for w in (*r.warnings, *quality_warnings(r))]
     if blind := sum(not (r.speed_rpm and r.orders) for r in recordings):
         remarks.insert(
-            0, f"{blind} lack a speed or a bearing; --rpm and --bearing add fault lines."
+            0, f"{blind} lack a speed or a bearing; `rpm` and `bearing` add fault lines."
         )
-    remarks = [SIMULATED] * (not data) + [*notes, *remarks]
+    remarks = [SIMULATED] * (not name) + [*data.notes, *remarks]
     for remark in remarks[:_MOST_LISTED]:
-        say(remark, "yellow")
+        say(reword(remark), "yellow")
     if len(remarks) > _MOST_LISTED:
         say(f"... and {len(remarks) - _MOST_LISTED} more; `inspect` lists them.", "yellow")
 
 
+def print_meanings(meanings: Mapping[str, Meaning]) -> None:
+    """What each label was taken to mean, and why."""
+    say()
+    rows = (
+        [label, " and ".join(_KINDS.get(k, k) for k in kinds) or "not known", _SOURCES[source]]
+        for label, (kinds, source) in meanings.items()
+    )
+    print_table(["label", "stands for", "going by"], rows, 3)
+    if any(meaning.source != "stated" for meaning in meanings.values()):
+        say("A manifest's column fault_type settles what a label stands for.", "dim")
+    if all(meaning.kinds != [NORMAL] for meaning in meanings.values()):
+        say("No label is known to be healthy, so this model calls no recording healthy.", "yellow")
+
+
+def verdict_line(scores: Mapping[str, Any]) -> str:
+    """One sentence of a VerdictTally's scores."""
+    partly = f"{scores['partly_right']:.1%} only of the right kind, " * bool(scores["partly_right"])
+    missed = f" ({scores['missed']:.1%} faults called sound)" * bool(scores["missed"])
+    return (
+        f"Verdicts on {scores['count']} recordings: {scores['answered']:.1%} answered, "
+        f"{scores['right']:.1%} right, {partly}{scores['wrong']:.1%} wrong{missed}; "
+        f"the best guess is right for {scores['best_guess']:.1%}"
+    )
+
+
 def print_evaluation(metrics: dict[str, Any], simulated: bool) -> None:
     say()
-    say(
-        f"Split by {metrics['split']}: {len(metrics['by_fold'])} of {metrics['folds']} folds",
-        "bold",
-    )
+    folds = f"Split by {metrics['split']}: {len(metrics['by_fold'])} of {metrics['folds']} folds"
+    say("On the test data" if metrics["split"] == "test" else folds, "bold")
     say(metrics["split_description"])
     say(metrics["cannot_show"])
     say()
@@ -72,13 +105,13 @@ def print_evaluation(metrics: dict[str, Any], simulated: bool) -> None:
         "windows": metrics,
         "recordings (each held-out part)": metrics["recordings"],
         **{f"windows at {name}": scores for name, scores in conditions},
-        "plain random forest on the spectrum": metrics["baseline"],
+        "plain random forest on the same views": metrics["baseline"],
         "RMS alone": metrics["rms_alone"],
     }
     print_table(
         ["LEAKY split" * metrics["leaky"], "accuracy", "macro-F1", "count"],
         (
-            [name, f"{s['accuracy']:.2%}", f"{s['macro_f1']:.2%}", s.get("count", "")]
+            [name, f"{s['accuracy']:.2%}", f"{s['macro_f1']:.2%}", s["count"]]
             for name, s in rows.items()
         ),
     )
@@ -86,6 +119,7 @@ def print_evaluation(metrics: dict[str, Any], simulated: bool) -> None:
     spread = f" ± {metrics['accuracy_spread']:.2%} over folds" * (len(metrics["by_fold"]) > 1)
     marks = " (LEAKY split)" * metrics["leaky"] + " (SIMULATED data)" * simulated
     say(f"Window accuracy {metrics['accuracy']:.2%}{spread}{marks}", "bold")
+    say(verdict_line(metrics["verdicts"]) + marks, "bold")
     for warning in metrics["warnings"]:
         say(warning, "yellow")
 

@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bjax.diagnosis.model import Model
 from bjax.errors import InputError
-from bjax.evaluation import baselines
-from bjax.evaluation.scoring import Answers, score_answers
-from bjax.evaluation.splits import Split, choose_split
-from bjax.model.file import Provenance, library_versions
+from bjax.evaluation.splits import choose_split, given_split
 from bjax.parallel import map_anywhere
 from bjax.progress import task
-from bjax.training.fault_types import fault_types
-from bjax.training.fitting import fit_classifier, training_set, what_mattered
-from bjax.training.intake import TrainingData, training_recordings
+from bjax.training.evaluation import Evaluation, score
+from bjax.training.held_out import FoldRun
+from bjax.training.intake import TrainingData, held_out_data, training_data
+from bjax.training.own_classifier import own_method
 from bjax.training.settings import Settings, choose_settings
+from bjax.training.trainer import Trainer
 
-_SHORTCUT_F1 = 0.75
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
 
 
 def train(
     data: TrainingData,
-    method: str = "wdbm",
+    method: str | BaseEstimator = "wdbm",
     *,
     preset: str = "default",
     seed: int = 0,
@@ -33,129 +31,107 @@ def train(
     checkpoints: str | Path | None = None,
     **changes: Any,
 ) -> Model:
-    """Train on all of `data`: recordings, or whatever `load_recordings` takes.
+    """Train a model on all of `data`.
 
-    `changes` set any of the preset's settings by name. RELM keeps its search in the folder
-    `checkpoints`, and resumes from there.
+    Args:
+        data: Labelled Recordings, or a manifest, a folder of class folders or a public set's name.
+            For files that need `fs`, `rpm` or the like, call `load_recordings` first.
+        method: "wdbm", "relm", or any scikit-learn classifier. A copy of that is fitted to the
+            views, a row a window, with the classes numbered in the order of the sorted labels.
+            Its model diagnoses like any other, but cannot be saved.
+        preset: "default", or for WDBM and RELM "paper".
+        seed: The same seed gives the same model, whatever `jobs` is.
+        jobs: Cores to use; -1 is all.
+        checkpoints: A folder in which RELM keeps its search, and from which it resumes.
+        **changes: Any of the preset's settings by name, such as `trees=100` or `augment=False`.
+
+    Returns:
+        The Model. Its `fault_types` say what each label was taken to mean.
+
+    Raises:
+        InputError: For data that cannot be trained on, or a setting that does not exist.
+
+    Example:
+        >>> model = bjax.train("survey/manifest.csv", "wdbm")
+        >>> model.diagnose("pump.wav", rpm=1480, bearing="6205").verdict
     """
-    settings = choose_settings(method, preset, **changes)
-    recordings, notes = training_recordings(data)
-    prepared = training_set(recordings, settings, seed=seed, jobs=jobs)
-    classifier, summary = fit_classifier(
-        prepared, settings, seed=seed, jobs=jobs, checkpoint=_checkpoint(checkpoints, "model")
-    )
-    selectors = {r.channel_selector for r in recordings}
-    provenance = Provenance(
-        settings=settings.to_dict() | {"seed": seed},
-        versions=library_versions(settings.method),
-        training={
-            "recordings": dict(sorted(Counter(r.label for r in recordings).items())),
-            "windows": prepared.n_windows,
-            "validated_by": prepared.held_out,
-            "notes": notes,
-            "learner": summary,
-            "what_mattered": what_mattered(prepared, classifier.learner, jobs),
-        },
-    )
-    channel = selectors.pop() if len(selectors) == 1 else None
-    return Model(method, classifier, fault_types(recordings), channel, provenance)
+    trainer = Trainer(_settings(method, preset, changes), seed, jobs, checkpoints)
+    return trainer.fit(training_data(data))[0]
 
 
 def evaluate(
     data: TrainingData,
-    method: str = "wdbm",
+    method: str | BaseEstimator = "wdbm",
     *,
     split: str = "auto",
     folds: int | None = None,
+    test: TrainingData | None = None,
     preset: str = "default",
     seed: int = 0,
     jobs: int = -1,
     scheduler: str | None = None,
     checkpoints: str | Path | None = None,
     **changes: Any,
-) -> dict[str, Any]:
-    """Cross-validate the whole of training; returns what metrics.json holds.
+) -> Evaluation:
+    """Score a method on recordings that it was not trained on. Each fold repeats all of training.
 
-    Only the first `folds` folds are run: by default all for WDBM, and one for RELM, whose search
-    must be repeated in each.
+    Args:
+        data: Labelled Recordings, or a manifest, a folder of class folders or a public set's name.
+        method: "wdbm", "relm", or any scikit-learn classifier, as for `train`.
+        split: What is held out: "bearing", "condition", "recording", "time", or "auto" for the
+            strictest of these that the data allows. "random" is the papers' leaky split.
+        folds: How many of the folds to run. By default all, but one for RELM.
+        test: Data to score on, in place of a split, after training on all of `data`.
+        preset: "default", or for WDBM and RELM "paper".
+        seed: Fixes the folds, which are then the same for every method, and the training.
+        jobs: Cores to use; -1 is all.
+        scheduler: The address of a Dask cluster that runs the folds.
+        checkpoints: A folder in which RELM keeps its searches, and from which it resumes.
+        **changes: Any of the preset's settings by name, such as `trees=100` or `augment=False`.
+
+    Returns:
+        An Evaluation: a dict of the scores in metrics.json, with `summary()` and `to_frame()`.
+
+    Raises:
+        InputError: As for `train`; if the data do not allow `split`; or if `test` shares a
+            stretch of signal with `data`.
+
+    Example:
+        >>> result = bjax.evaluate("survey/manifest.csv", ExtraTreesClassifier())
+        >>> result["macro_f1"], result["verdicts"]["right"]
     """
     if folds is not None and folds < 1:
-        raise InputError(f"folds is {folds}; give 1 or more.")
-    settings = choose_settings(method, preset, **changes)
-    recordings, _ = training_recordings(data)
-    chosen = choose_split(recordings, split, settings.view, seed)
-    n_run = min(len(chosen.folds), folds or settings.method.evaluated_folds or len(chosen.folds))
-    run_fold = _FoldRun(chosen, settings, seed, jobs, None if scheduler else checkpoints)
-    results = []
-    with task("Evaluating folds", total=n_run) as advance:
-        for result in map_anywhere(run_fold, range(n_run), scheduler=scheduler):
-            results.append(result)
+        raise InputError(f"`folds` is {folds}; give 1 or more.")
+    if test is not None and (split != "auto" or folds):
+        raise InputError("`test` takes the place of a split; leave out `split` and `folds`.")
+    settings = _settings(method, preset, changes)
+    checked = training_data(data)
+    if test is not None:
+        unseen = held_out_data(test, checked)
+        run = FoldRun(
+            Trainer(settings, seed, jobs, checkpoints),
+            given_split(checked.recordings, unseen.recordings),
+            sorted({*checked.labels, *unseen.labels}),
+        )
+        model, views = run.trainer.fit(checked)
+        result = score(run, [run.answer(0, model, views)])
+        result.model = model
+        return result
+
+    run = FoldRun(
+        Trainer(settings, seed, jobs, None if scheduler else checkpoints),
+        choose_split(checked.recordings, split, settings.view, seed),
+        checked.labels,
+    )
+    numbers = range(len(run.split.folds))[: folds or settings.method.evaluated_folds]
+    answers = []
+    with task("Evaluating folds", total=len(numbers)) as advance:
+        for answered in map_anywhere(run, numbers, scheduler=scheduler):
+            answers.append(answered)
             advance()
-
-    labels = sorted({str(r.label) for r in recordings})
-    ours, spectrum, rms = (score_answers(answers, labels) for answers in zip(*results, strict=True))
-    warnings = []
-    if rms["macro_f1"] >= max(_SHORTCUT_F1, (1 + 1 / len(labels)) / 2):
-        warnings.append(
-            f"RMS alone predicts the label (macro-F1 {rms['macro_f1']:.1%}), so this data is easy "
-            "for a reason that may not hold in service. The model does not see the level."
-        )
-    if given_away := baselines.given_away_by_rate(recordings):
-        warnings.append(
-            f"The sample rate alone tells {', '.join(given_away)} from the rest. The model sees "
-            "all at one rate and band limit, but the recorders may differ in other ways."
-        )
-    if untested := [label for label in labels if not ours["by_class"][label]["count"]]:
-        warnings.append(f"{', '.join(untested)} was in no fold that was run; raise --folds.")
-    return {
-        "method": method,
-        "split": chosen.name,
-        "leaky": chosen.name == "random",
-        "split_description": chosen.description,
-        "cannot_show": chosen.cannot_show,
-        "held_out": chosen.folds.levels,
-        "folds": len(chosen.folds),
-        **ours,
-        "baseline": {key: spectrum[key] for key in ("accuracy", "macro_f1")},
-        "rms_alone": {key: rms[key] for key in ("accuracy", "macro_f1")},
-        "warnings": warnings,
-    }
+    return score(run, answers)
 
 
-@dataclass(frozen=True)
-class _FoldRun:
-    """Answers one fold with the method, the plain forest, and RMS alone."""
-
-    split: Split
-    settings: Settings
-    seed: int
-    jobs: int
-    checkpoints: str | Path | None
-
-    def __call__(self, number: int) -> tuple[Answers, ...]:
-        seen, test = self.split.folds.train_and_test(number)
-        classifier, _ = fit_classifier(
-            training_set(
-                seen,
-                self.settings,
-                seed=self.seed,
-                jobs=self.jobs,
-                strictest=self.split.inner_level,
-            ),
-            self.settings,
-            seed=self.seed,
-            jobs=self.jobs,
-            checkpoint=_checkpoint(self.checkpoints, f"fold{number}"),
-        )
-        windows = [assessed.windows for assessed in classifier.assess(test, self.jobs)]
-        return (
-            Answers(test, classifier.labels, windows),
-            *(
-                baselines.plain_forest(features, seen, test, self.settings.view, self.seed)
-                for features in (baselines.log_spectrum, baselines.rms)
-            ),
-        )
-
-
-def _checkpoint(folder: str | Path | None, name: str) -> Path | None:
-    return None if folder is None else Path(folder) / f"{name}.checkpoint"
+def _settings(method: str | BaseEstimator, preset: str, changes: dict[str, Any]) -> Settings:
+    chosen = method if isinstance(method, str) else own_method(method)
+    return choose_settings(chosen, preset, **changes)

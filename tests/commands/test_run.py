@@ -8,9 +8,10 @@ import bjax
 @pytest.mark.parametrize("method", ["wdbm", "relm"])
 def test_a_run_evaluates_and_leaves_a_model(bjax_command, survey, quick, tmp_path, method):
     printed = bjax_command(f"run-{method}", survey, "--out", tmp_path, *quick[method]).output
-    assert {path.name for path in tmp_path.iterdir()} == {
+    assert {path.name for path in tmp_path.glob("[!.]*")} == {
         "model.bjax",
         "metrics.json",
+        "predictions.csv",
         "report.html",
     }
     metrics = json.loads((tmp_path / "metrics.json").read_text())

@@ -4,11 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn import metrics
 
 import bjax
 from bjax.evaluation.folds import GROUPED_BY, deal_folds
-from bjax.evaluation.metrics import summary
 from bjax.evaluation.splits import choose_split
 from bjax.views.settings import ViewSettings
 
@@ -44,6 +42,8 @@ def test_folds_share_no_sample_and_no_group_and_test_everything_once(rows):
     recordings = numbered(rows)
     folds = deal_folds(recordings, 4, block_seconds=1.0)
     np.testing.assert_array_equal(np.sort(samples(folds.pieces)), samples(recordings))
+    for piece, origin, start in folds.parts:
+        assert piece.signal[0, 0] == recordings[origin].signal[0, start]
     for number in range(len(folds)):
         train, test = folds.train_and_test(number)
         assert not np.isin(samples(test), samples(train)).any()
@@ -73,7 +73,7 @@ def test_a_class_with_one_bearing_is_split_the_next_way_and_says_so():
 
 
 def test_a_split_that_the_data_cannot_give_is_refused():
-    with pytest.raises(bjax.InputError, match="use --split time"):
+    with pytest.raises(bjax.InputError, match='use `split="time"`'):
         choose_split(numbered([("a", "1", "x"), ("b", "1", "x")]), "bearing", ViewSettings(), 0)
 
 
@@ -87,6 +87,8 @@ def test_shuffled_labels_score_at_chance_unless_the_split_leaks(small):
     honest, leaky = (bjax.evaluate(recordings, split=s, **options) for s in ("recording", "random"))
     assert honest["accuracy"] < 0.68
     assert leaky["accuracy"] > 0.8
+    assert (honest["beats_chance"], leaky["beats_chance"]) == (False, True)
+    assert "no better than chance" in honest["warnings"][0]
     assert (honest["leaky"], leaky["leaky"]) == (False, True)
 
 
@@ -101,11 +103,3 @@ def test_shortcuts_are_named(training, small):
         "RMS",
         "The sample rate",
     ]
-
-
-@quick
-@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 4)), min_size=1))
-def test_scores_match_scikit_learn(pairs):
-    truth, answers = np.array(pairs).T
-    expected = metrics.f1_score(truth, answers, labels=np.unique(truth), average="macro")
-    assert summary(truth, answers)["macro_f1"] == pytest.approx(expected)
