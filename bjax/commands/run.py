@@ -95,7 +95,9 @@ def _run(
     from bjax.training.runs import evaluate, train
 
     with claimed_folder(out, method, force) as folder:
-        shared = {"preset": preset, "seed": seed, "jobs": jobs, "checkpoints": folder, **changes}
+        shared: dict[str, Any] = dict(
+            changes, preset=preset, seed=seed, jobs=jobs, checkpoints=folder
+        )
         metrics = {"method": method, "split": "none", "accuracy": None, "macro_f1": None}
         model = predictions = None
         if split != "none" or unseen:

@@ -65,7 +65,7 @@ def score(run: FoldRun, folds: Sequence[FoldAnswers]) -> Evaluation:
     truth, answers, split = windows["label"], windows["predicted"], run.split
     by_class = class_scores(truth, answers, run.labels)
     by_fold = list(summary_by(windows["fold"].tolist(), truth, answers).values())
-    part_counts = [np.count_nonzero(parts["label"] == label) for label in run.labels]
+    part_counts = [int(np.sum(parts["label"] == label)) for label in run.labels]
     verdicts = VerdictTally()
     for fold in folds:
         verdicts.counts.update(fold.verdicts.counts)
