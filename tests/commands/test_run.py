@@ -1,8 +1,15 @@
+import csv
 import json
+import re
+from unittest.mock import Mock
 
+import numpy as np
 import pytest
 
 import bjax
+from bjax.commands.run_folder import claimed_folder
+from bjax.datasets import loading
+from bjax.training import intake
 
 
 @pytest.mark.parametrize("method", ["wdbm", "relm"])
@@ -37,7 +44,9 @@ def test_an_earlier_run_is_not_overwritten_unasked(bjax_command, survey, quick, 
     command = ["run-wdbm", survey, "--out", tmp_path, "--split", "none", *quick["wdbm"]]
     assert "--force" in bjax_command(*command, status=1).stderr
     assert (tmp_path / "model.bjax").read_text() == "precious"
+    (tmp_path / "predictions.csv").write_text("of the earlier model")
     bjax_command(*command, "--force")
+    assert not (tmp_path / "predictions.csv").exists()
     assert (tmp_path / "model.bjax").read_bytes().startswith(b"PK")
 
 
@@ -69,3 +78,35 @@ def test_the_papers_figure_on_cwru_with_no_sample_shared(bjax_command, real_data
 def test_the_papers_figure_with_its_own_preset_and_split(real_data):
     manifest = real_data / "cwru/manifest_paper.csv"
     assert bjax.evaluate(manifest, preset="paper", split="random", folds=1)["accuracy"] >= 0.9935
+
+
+def test_a_run_on_test_data_keeps_users_text_as_text(bjax_command, survey, quick, tmp_path):
+    rows = ["path,label,fs,speed_rpm,bearing_model,bearing_id"]
+    for i, fault in enumerate(("normal", "outer")):
+        np.save(tmp_path / f"{i}.npy", bjax.simulate(fault, bearing=20 + i, seconds=1).signal[0])
+        rows.append(f"{i}.npy,{fault},12000,1500,6205,=pümp{i}")
+    (tmp_path / "test.csv").write_text("\n".join(rows), encoding="utf-8")
+    command = ["run-wdbm", survey, "--out", tmp_path / "run", *quick["wdbm"], "--force", "--test"]
+    printed = bjax_command(*command, tmp_path / "test.csv").output
+    assert "Verdicts on 2 recordings" in printed
+    assert re.search(r"normal +healthy +its words", printed)
+    with open(tmp_path / "run/predictions.csv", encoding="utf-8-sig") as file:
+        assert [row["bearing_id"] for row in csv.DictReader(file)] == ["'=pümp0", "'=pümp1"]
+    assert "shares its signal" in bjax_command(*command, survey, status=1).stderr
+
+
+def test_a_run_looks_for_duplicate_signals_once(bjax_command, survey, quick, tmp_path, monkeypatch):
+    searches = Mock(wraps=intake.signal_groups)
+    for module in (intake, loading):
+        monkeypatch.setattr(module, "signal_groups", searches)
+    bjax_command("run-wdbm", survey, "--out", tmp_path, "--folds", 1, *quick["wdbm"])
+    assert searches.call_count == 1
+
+
+def test_a_run_keeps_out_of_a_folder_in_use(bjax_command, survey, quick, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    command = ["run-wdbm", survey, "--split", "none", *quick["wdbm"]]
+    with claimed_folder(None, "wdbm", force=False) as busy:
+        assert "Another run" in bjax_command(*command, "--out", busy, "--force", status=1).stderr
+        bjax_command(*command)
+    assert [path.parent.name for path in tmp_path.glob("runs/*/model.bjax")] == ["wdbm-2"]
