@@ -40,6 +40,16 @@ def cautions(scores: dict[str, Any], split: Split) -> Iterator[str]:
             f"accuracy, where guessing gives {scores['chance']:.0%}, give or take luck. "
             "Do not rely on this model; check the labels, the speed and the bearing."
         )
+    if scores["leaky"] and not split.is_leaky:
+        yield (
+            "The score is LEAKY: every training recording of a class shares samples with a "
+            "held-out one. Give whole recordings, not clips that overlap."
+        )
+    if scores["left_out"]:
+        yield (
+            f"Up to {scores['left_out']} recordings a fold were not trained on, as they share "
+            "samples with held-out ones. Whole recordings serve better than clips that overlap."
+        )
     by_rms = scores["rms_alone"]["macro_f1"]
     if by_rms >= max(_SHORTCUT_F1, (1 + 1 / len(scores["labels"])) / 2):
         yield (

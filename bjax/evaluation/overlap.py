@@ -23,7 +23,7 @@ def shared_signals(
 ) -> Iterator[tuple[int, int]]:
     """(suspect, other), for each of `suspects` that shares a stretch with one of `others`.
 
-    A stretch of some 300 samples is enough, in any channel, rescaled or rounded.
+    A stretch of some 1,000 samples is enough, in any channel, rescaled or rounded.
     """
     channels = [(number, samples) for number, r in enumerate(others) for samples in r.signal]
     marks = [_landmarks(samples) for _, samples in channels]

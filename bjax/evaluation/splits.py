@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from bjax.errors import InputError
 from bjax.evaluation import SPLITS
 from bjax.evaluation.folds import GROUPED_BY, LEVELS, Folds, Piece, deal_folds
+from bjax.evaluation.overlap import shared_signals
 from bjax.recordings.recording import Recording
 from bjax.views.settings import ViewSettings
 from bjax.views.windows import Framing, training_windows
@@ -34,6 +36,14 @@ _CANNOT_SHOW = {
 }
 
 
+class TrainingSide(NamedTuple):
+    """A fold's training `recordings`, how many were `left_out`, and whether it still `leaks`."""
+
+    recordings: list[Recording]
+    left_out: int = 0
+    leaks: bool = False
+
+
 @dataclass(frozen=True)
 class Split:
     """`name` is the strictest level at which any class of `recordings` is held out."""
@@ -50,6 +60,18 @@ class Split:
     def inner_level(self) -> str:
         """What training holds out to validate on. With their split, the papers mix all groups."""
         return "time" if self.is_leaky else "bearing"
+
+    def training_side(self, number: int) -> TrainingSide:
+        """What fold `number` trains on. Files may be overlapping clips of one measurement, so
+        those that share samples with a held-out one go, unless a class has no others."""
+        train, test = self.folds.train_and_test(number)
+        if self.is_leaky:
+            return TrainingSide(train, 0, True)
+        shared = {position for position, _ in shared_signals(train, test)}
+        clean = {r.label for position, r in enumerate(train) if position not in shared}
+        gone = {position for position in shared if train[position].label in clean}
+        kept = [r for position, r in enumerate(train) if position not in gone]
+        return TrainingSide(kept, len(gone), gone != shared)
 
     @property
     def description(self) -> str:

@@ -72,7 +72,8 @@ def score(run: FoldRun, folds: Sequence[FoldAnswers]) -> Evaluation:
     result = Evaluation(
         method=run.trainer.settings.method.name,
         split=split.name,
-        leaky=split.is_leaky,
+        leaky=any(fold.leaks for fold in folds),
+        left_out=max(fold.left_out for fold in folds),
         split_description=split.description,
         cannot_show=split.cannot_show,
         held_out=split.folds.levels,

@@ -10,7 +10,7 @@ import numpy as np
 from bjax.diagnosis.model import Model
 from bjax.evaluation.baselines import plain_forest, rms
 from bjax.evaluation.folds import Piece
-from bjax.evaluation.splits import Split
+from bjax.evaluation.splits import Split, TrainingSide
 from bjax.machine.faults import UNKNOWN
 from bjax.recordings.recording import FEWEST_SAMPLES, Recording
 from bjax.training.fitting import TrainingSet
@@ -23,11 +23,16 @@ from bjax.views.windows import Windows, covering_windows, training_windows
 
 
 class FoldAnswers(NamedTuple):
-    """`windows` and `parts` are columns by name: a row a held-out window, or a held-out part."""
+    """`windows` and `parts` are columns by name: a row a held-out window, or a held-out part.
+
+    `left_out` and `leaks` are the training side's.
+    """
 
     windows: dict[str, Any]
     parts: dict[str, Any]
     verdicts: VerdictTally
+    left_out: int
+    leaks: bool
 
 
 @dataclass(frozen=True)
@@ -39,14 +44,18 @@ class FoldRun:
     labels: list[str]
 
     def __call__(self, number: int) -> FoldAnswers:
-        seen = Labelled(self.split.folds.train_and_test(number)[0])
-        model, views = self.trainer.fit(seen, fold=number, strictest=self.split.inner_level)
-        return self.answer(number, model, views)
+        seen = self.split.training_side(number)
+        model, views = self.trainer.fit(
+            Labelled(seen.recordings), fold=number, strictest=self.split.inner_level
+        )
+        return self.answer(number, seen, model, views)
 
-    def answer(self, number: int, model: Model, views: TrainingSet) -> FoldAnswers:
+    def answer(
+        self, number: int, seen: TrainingSide, model: Model, views: TrainingSet
+    ) -> FoldAnswers:
         """The answers of `model` and the baselines, which learn from the same `views`."""
-        seen, test = self.split.folds.train_and_test(number)
         held = self.split.folds.held_out(number)
+        test = [part.recording for part in held]
         windows = covering_windows(test, views.framing)
         assessed = model.classifier.assess(test, self.trainer.jobs)
         probabilities = np.concatenate([part.windows for part in assessed])
@@ -71,14 +80,14 @@ class FoldRun:
             "label": each_window([r.label for r in test]),
             "predicted": taught[probabilities.argmax(axis=1)],
             "verdict": each_window(verdicts),
-            **self._baselines(seen, views, windows),
+            **self._baselines(seen.recordings, views, windows),
             **{f"p_{label}": of_label.get(label, np.zeros(len(starts))) for label in self.labels},
         }
         parts = {
             "label": np.array([r.label for r in test]),
             "predicted": taught[[part.probabilities.argmax() for part in assessed]],
         }
-        return FoldAnswers(columns, parts, tally)
+        return FoldAnswers(columns, parts, tally, seen.left_out, seen.leaks)
 
     def _verdicts(self, model: Model, held: list[Piece]) -> tuple[list[str], VerdictTally]:
         """The verdict on each part, by the step that answers users.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from bjax.diagnosis.model import Model
 from bjax.errors import InputError
-from bjax.evaluation.splits import choose_split, given_split
+from bjax.evaluation.splits import TrainingSide, choose_split, given_split
 from bjax.parallel import map_anywhere
 from bjax.progress import task
 from bjax.training.evaluation import Evaluation, score
@@ -114,7 +114,7 @@ def evaluate(
             sorted({*checked.labels, *unseen.labels}),
         )
         model, views = run.trainer.fit(checked)
-        result = score(run, [run.answer(0, model, views)])
+        result = score(run, [run.answer(0, TrainingSide(list(checked.recordings)), model, views)])
         result.model = model
         return result
 

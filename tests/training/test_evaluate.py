@@ -140,3 +140,15 @@ def test_each_verdict_counts_for_what_it_tells_the_user(label, verdict, outcomes
     types = {"ok": ["normal"], "small": ["outer"], "large": ["outer"]}
     tally.add(label, verdict, {"ok": 0.1, "small": 0.7, "large": 0.2}, types)
     assert {name for name, share in tally.scores().items() if share} == {"count", *outcomes.split()}
+
+
+@pytest.mark.parametrize(("step", "leaky"), [(2000, False), (300, True)])
+def test_clips_that_overlap_are_kept_apart_or_called_leaky(training, step, leaky):
+    clips = [
+        replace(r.excerpt(start, start + 4000), path=f"{r.label}{start}")
+        for r in training[:8:4]
+        for start in range(0, 8 * step, step)
+    ]
+    result = bjax.evaluate(clips, TREES, folds=1, **QUICK)
+    assert (result["leaky"], bool(result["left_out"])) == (leaky, not leaky)
+    assert any("clips that overlap" in warning for warning in result["warnings"])
