@@ -115,7 +115,7 @@ def _run(
             run_tables.print_evaluation(scores, simulated=not data)
         with showing_progress():
             model = model or train(seen, method, **shared)
-        notes = [*seen.notes, *(unseen.notes if unseen else ())]
+        notes = metrics.get("notes", seen.notes)
         about = {"data": data, "test": test, "simulated": not data, "notes": notes}
         about |= {"model": model.identity, **vars(model.provenance)}
         written = write_run(folder, model, metrics | about, predictions)

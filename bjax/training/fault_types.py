@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from bjax.diagnosis.inspection import inspect
 from bjax.errors import InputError
 from bjax.machine.faults import BEARING_FAULT, DAMAGED, NORMAL, OTHER
-from bjax.reading.labels import parse_fault_type
+from bjax.reading.labels import parse_fault_type, spelling_key
 from bjax.recordings.recording import FEWEST_SAMPLES, Recording
 from bjax.training.label_words import kinds_in_words
 
@@ -58,6 +58,19 @@ def stated_kinds(recordings: Iterable[Recording]) -> dict[str, list[str]]:
                 f"and {'+'.join(kinds)} for {recording.path}; give it one type, or use two labels"
             )
     return {label: kinds for label, (kinds, _) in stated.items()}
+
+
+def counterpart(label: str, kinds: list[str], taught: Mapping[str, list[str]]) -> str:
+    """What a model with the `taught` labels and kinds would call `label`; else `label` itself.
+
+    That is its own spelling, or its only label of these `kinds`. OTHER is many different states.
+    """
+    if label in taught:
+        return label
+    alike = [own for own in taught if spelling_key(own) == spelling_key(label)]
+    if not alike and kinds not in ([], [OTHER]):
+        alike = [own for own in taught if set(taught[own]) == set(kinds)]
+    return alike[0] if len(alike) == 1 else label
 
 
 def _kinds_in_lines(recordings: Sequence[Recording]) -> list[str]:

@@ -101,7 +101,8 @@ class FoldRun:
             if recording.n_samples >= FEWEST_SAMPLES:
                 result = model.diagnose(recording, jobs=self.trainer.jobs)
                 verdict, probabilities = result.verdict, result.probabilities
-            tally.add(str(recording.label), verdict, probabilities, model.fault_types)
+            stated = recording.fault_type
+            tally.add(str(recording.label), verdict, probabilities, model.fault_types, stated)
             return verdict
 
         if not self.split.is_leaky:

@@ -11,11 +11,11 @@ from bjax.datasets.loading import load_grouped
 from bjax.errors import InputError
 from bjax.evaluation.overlap import shared_signals
 from bjax.reading.intake import PathLike, usable
-from bjax.reading.labels import spelling_key
 from bjax.reading.metadata import Metadata
 from bjax.recordings.quality import is_dead, signal_groups
 from bjax.recordings.recording import Recording
-from bjax.training.fault_types import Meaning, label_meanings, stated_kinds
+from bjax.training.fault_types import Meaning, counterpart, label_meanings, stated_kinds
+from bjax.training.label_words import kinds_in_words
 
 MOST_CLASSES = 1000  # More is a column of file names taken for the labels.
 _MOST_LISTED = 50  # problems: a screenful.
@@ -23,10 +23,11 @@ _MOST_LISTED = 50  # problems: a screenful.
 
 @dataclass(frozen=True)
 class Labelled:
-    """Recordings that have passed the checks, and a note for each that was left out."""
+    """Recordings that have passed the checks, with `notes` on what those changed."""
 
     recordings: Sequence[Recording]
     notes: Sequence[str] = ()
+    held_out_from: Labelled | None = None
 
     @property
     def labels(self) -> list[str]:
@@ -35,6 +36,10 @@ class Labelled:
     @cached_property
     def meanings(self) -> dict[str, Meaning]:
         return label_meanings(self.recordings)
+
+    @property
+    def fault_types(self) -> dict[str, list[str]]:
+        return {label: meaning.kinds for label, meaning in self.meanings.items()}
 
 
 TrainingData = PathLike | Iterable[Recording] | Labelled
@@ -53,18 +58,20 @@ def training_data(data: TrainingData, given: Metadata | None = None) -> Labelled
 
 
 def held_out_data(data: TrainingData, train: Labelled, given: Metadata | None = None) -> Labelled:
-    """`data`, fit to test a model of `train`, whose spelling its labels take."""
+    """`data`, fit to test a model of `train`, whose labels it takes where they mean the same."""
     checked = _checked(data, given)
-    taught = {spelling_key(label): label for label in train.labels}
-    taught |= {label: label for label in train.labels}
-    test = [
-        replace(r, label=taught.get(str(r.label), taught.get(spelling_key(str(r.label)), r.label)))
-        for r in checked.recordings
-    ]
+    if checked.held_out_from is train:
+        return checked
+    stated = stated_kinds(checked.recordings)
+    names = {
+        label: counterpart(label, stated.get(label) or kinds_in_words(label), train.fault_types)
+        for label in checked.labels
+    }
+    test = [replace(r, label=names[str(r.label)]) for r in checked.recordings]
     if not {r.label for r in test} & set(train.labels):
         raise InputError(
             f"The test data's labels ({', '.join(checked.labels[:5])}) are none of training's "
-            f"({', '.join(train.labels[:5])}); name the classes alike."
+            f"({', '.join(train.labels[:5])}); name the classes alike, or give their fault_type."
         )
     _check_channels(test[0], train.recordings[0])
     _refuse(
@@ -72,7 +79,9 @@ def held_out_data(data: TrainingData, train: Labelled, given: Metadata | None = 
         "take it out of the test data"
         for i, j in shared_signals(test, train.recordings)
     )
-    return Labelled(test, checked.notes)
+    renamed = ", ".join(f"{label} as {name}" for label, name in names.items() if label != name)
+    notes = [f"Test labels are scored as training's: {renamed}."] * bool(renamed)
+    return Labelled(test, [*notes, *checked.notes], train)
 
 
 def _checked(data: TrainingData, given: Metadata | None) -> Labelled:

@@ -115,7 +115,7 @@ def evaluate(
         )
         model, views = run.trainer.fit(checked)
         result = score(run, [run.answer(0, TrainingSide(list(checked.recordings)), model, views)])
-        result.model = model
+        result.model, result["notes"] = model, [*checked.notes, *unseen.notes]
         return result
 
     run = FoldRun(
@@ -129,7 +129,9 @@ def evaluate(
         for answered in map_anywhere(run, numbers, scheduler=scheduler):
             answers.append(answered)
             advance()
-    return score(run, answers)
+    result = score(run, answers)
+    result["notes"] = list(checked.notes)
+    return result
 
 
 def _settings(method: str | BaseEstimator, preset: str, changes: dict[str, Any]) -> Settings:

@@ -52,5 +52,4 @@ class Trainer:
         )
         selectors = {r.channel_selector for r in data.recordings}
         channel = selectors.pop() if len(selectors) == 1 else None
-        fault_types = {label: meaning.kinds for label, meaning in data.meanings.items()}
-        return Model(settings.method.name, classifier, fault_types, channel, provenance), views
+        return Model(settings.method.name, classifier, data.fault_types, channel, provenance), views

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bjax.machine.faults import BEARING_FAULT, DAMAGED, NORMAL, OTHER, STOPPED, UNKNOWN
-from bjax.reading.labels import spelling_key
+from bjax.training.fault_types import counterpart
 from bjax.training.label_words import kinds_in_words
 
 _SHARES = ("answered", "right", "partly_right", "wrong", "missed", "best_guess")
@@ -27,14 +27,17 @@ class VerdictTally:
         verdict: str,
         probabilities: Mapping[str, float],
         fault_types: Mapping[str, list[str]],
+        fault_type: str | None = None,
     ) -> None:
-        """Count the `verdict` on a recording of `label`, by a model with these `fault_types`."""
-        if label not in fault_types:
-            spelt = {spelling_key(taught): taught for taught in fault_types}
-            label = spelt.get(spelling_key(label), label)
+        """Count the `verdict` on a recording of `label`, by a model with these `fault_types`.
+
+        The recording's own `fault_type` matters only if the model lacks its label.
+        """
+        kinds = fault_type.split("+") if fault_type else kinds_in_words(label)
+        label = counterpart(label, kinds, fault_types)
         if label not in fault_types:
             self.untaught.add(label)
-        truth = set(fault_types.get(label) or kinds_in_words(label))
+        truth = set(fault_types.get(label) or kinds)
         said = set(fault_types.get(verdict, [verdict]))
         # Two of the model's own labels are a mix-up even if they are of one kind, as two sizes are.
         of_its_kind = not (label in fault_types and verdict in fault_types) and _agree(said, truth)

@@ -103,11 +103,14 @@ def test_what_is_no_classifier_of_views_is_refused(training, method):
 
 
 def test_test_data_are_scored_by_the_model_of_all_the_training_data(training, unseen):
-    test = [replace(unseen[0], label="Normal"), unseen[1], replace(unseen[2], label="cracked")]
+    test = [
+        replace(r, label=x) for r, x in zip(unseen, ["Normal", "IR007", "cracked"], strict=True)
+    ]
     result = bjax.evaluate(training, TREES, test=test, **QUICK)
     assert result.model.identity == bjax.train(training, TREES, **QUICK).identity
     assert list(result["by_recording"]) == [r.path for r in test]
     assert result["labels"] == ["cracked", "inner", "normal", "outer"]
+    assert "IR007 as inner" in result["notes"][0]
     assert result["by_class"]["cracked"]["recall"] == 0
     assert any("Training has no cracked" in warning for warning in result["warnings"])
 
@@ -130,6 +133,7 @@ def test_test_data_that_share_a_signal_or_no_label_are_refused(training, unseen)
         ("large", "small", "answered wrong"),
         ("large", "bearing_fault", "answered partly_right"),
         ("OR021", "large", "answered partly_right"),
+        ("healthy", "ok", "answered right"),
         ("ok", "bearing_fault", "answered wrong"),
         ("large", "ok", "answered wrong missed"),
         ("large", "stopped", "answered wrong missed"),
