@@ -1,5 +1,6 @@
 """The command line. Commands import the library when they run, so that --help is instant."""
 
+import logging
 import sys
 import warnings
 from contextlib import suppress
@@ -32,6 +33,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         if not sys.warnoptions:  # Libraries warn programmers. Our own warnings are in the results.
             ctx.with_resource(warnings.catch_warnings(action="ignore"))
+            logging.getLogger("distributed.client").disabled = True
         try:
             return super().invoke(ctx)
         except click.ClickException as error:
