@@ -14,23 +14,31 @@ from bjax.errors import InputError
 from bjax.progress import task
 from bjax.reading.labels import spelling_key
 from bjax.reading.manifest import is_manifest, read_manifest
-from bjax.reading.metadata import Metadata, Reading
+from bjax.reading.metadata import Metadata, Reading, with_reading_keywords
 from bjax.reading.source import Source
 from bjax.reading.sources import scan_folder
 from bjax.recordings.quality import signal_groups
 from bjax.recordings.recording import Recording
 
-_MOST_LISTED = 50
+_MOST_LISTED = 50  # Problems; about a screenful.
 
 
+@with_reading_keywords
 def load_recordings(
     data: str | os.PathLike[str],
     **reading: Unpack[Reading],
 ) -> list[Recording]:
-    """Read a manifest, a folder of class folders or of CWRU or DIRG files, or a public data set.
+    """Read labelled recordings, for `train` and `evaluate`.
 
-    The options supply what the files and the manifest lack. Raises one InputError that lists every
-    problem, a line each.
+    Args:
+        data: A manifest; a folder with one sub-folder a class, or of official CWRU or DIRG files;
+            or the name of a public data set.
+
+    Returns:
+        A Recording for each row or file, in order.
+
+    Raises:
+        InputError: With every problem that was found, a line each.
     """
     return load_grouped(os.fspath(data), Metadata.parse(**reading))[0]
 
@@ -70,7 +78,7 @@ def _find(data: str, options: Metadata) -> list[Source]:
     if os.path.isdir(data):
         return _in_folder(data, options)
     if not os.path.exists(data) and re.fullmatch(r"[\w-]+", data):
-        return public_sources(data.lower(), options)
+        return public_sources(data, options)
     return read_manifest(data, options)
 
 
@@ -89,7 +97,7 @@ def _in_folder(folder: str, options: Metadata) -> list[Source]:
     if classed and loose:
         warning = f"left out {len(loose)} file(s) in no class folder, such as {loose[0]}"
         classed[0] = replace(classed[0], warnings=(warning,))
-    # Official files state no rate: with --fs, their sub-folders are the user's own classes.
+    # Official files state no rate: with fs given, their sub-folders are the user's own classes.
     if not (classed and options.fs):
         classed = official_sources([source.path for source in sources], options) or classed
     if not classed:

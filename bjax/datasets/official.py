@@ -81,7 +81,7 @@ _DIRG_LABELS = (
     *(f"{fault}_{size}" for fault in ("inner", "rolling_element") for size in _DIRG_SIZES),
 )
 _DIRG_NEWTONS = (0, 1000, 1400, 1800)
-_DIRG_MILLIVOLTS_PER_NEWTON = 0.499
+_DIRG_MILLIVOLTS_PER_NEWTON = 0.499  # The load cell's sensitivity.
 _DIRG_CHANNELS = ("A1_x", "A1_y", "A1_z", "A2_x", "A2_y", "A2_z")
 #: A radial direction at the damaged bearing.
 DIRG_CHANNEL = "A1_y"
@@ -98,6 +98,7 @@ class DirgRecord(NamedTuple):
 
 
 def dirg_record(name: str) -> DirgRecord | None:
+    """What an official file name says; None for any other name."""
     if not (match := _DIRG_NAME.fullmatch(name)):
         return None
     measured = int(match[3]) / _DIRG_MILLIVOLTS_PER_NEWTON

@@ -20,7 +20,7 @@ from bjax.storage.failures import describe
 
 Row = dict[str, Any]
 
-_LARGEST_UNASKED_DOWNLOAD = 4e9
+_LARGEST_UNASKED_DOWNLOAD = 4e9  # Bytes; both papers' sets fit.
 # WDBM's main experiment, as we read it: fan-end faults and sensor at 0 hp.
 _CWRU_PAPER_FILES = [f"{n}.mat" for n in (97, 270, 274, 278, 282, 286, 290, 294, 313, 315)]
 _DIRG_PAPER_LABELS = {"normal", "inner_450", "inner_150"}
@@ -46,8 +46,11 @@ class _PublicSource(Source):
 
 def public_sources(name: str, options: Metadata) -> list[Source]:
     """The labelled vibration of a set, from the same channels throughout."""
-    dataset = _open(name)
+    name, dataset = _open(name)
     rows = [_label(name, row) for row in dataset.metadata().to_dict("records")]
+    # The speed is then the motor's and the orders are another shaft's, at a ratio not given.
+    if any("intermediate" in f"{r.get('sensor_location')} {r.get('fault_location')}" for r in rows):
+        rows = [row | dict.fromkeys(FaultOrders._fields) for row in rows]
     rows = _vibration([row for row in rows if row["label"] != "unknown"])
     if not rows:
         raise InputError(f"{name}: this data set has no labelled vibration; choose another")
@@ -74,7 +77,8 @@ def public_sources(name: str, options: Metadata) -> list[Source]:
     return [_source(name, dataset, rows, replace(options, channel=None)) for rows in chosen]
 
 
-def _open(name: str) -> Any:
+def _open(name: str) -> tuple[str, Any]:
+    """The name as it is stored, and the set. Only names that a user built have capitals."""
     try:
         import bearing_datasets
     except ModuleNotFoundError as error:
@@ -85,8 +89,10 @@ def _open(name: str) -> Any:
     from platformdirs import user_cache_path
 
     root = bearing_datasets.get_root()[0] or user_cache_path("bjax") / "datasets"
-    if (root / name / "manifest.json").exists():
-        return bearing_datasets.open(name, root)
+    for spelling in (name, name.lower()):
+        if (root / spelling / "manifest.json").exists():
+            return spelling, bearing_datasets.open(spelling, root)
+    name = name.lower()
     known = bearing_datasets.list_datasets()
     if name not in known:
         close = "".join(f"; did you mean {m}?" for m in difflib.get_close_matches(name, known, 1))
@@ -101,7 +107,7 @@ def _open(name: str) -> Any:
             f"{name}: could not be fetched into {root} ({describe(error)}); check the network, or "
             "give a folder or a manifest of its files"
         ) from error
-    return bearing_datasets.Dataset(built)
+    return name, bearing_datasets.Dataset(built)
 
 
 def _refuse_large_download(name: str, root: Path) -> None:

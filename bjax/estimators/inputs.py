@@ -14,7 +14,8 @@ from sklearn.utils.validation import column_or_1d, validate_data
 from bjax.errors import InputError
 from bjax.machine.geometry import FaultOrders
 from bjax.reading.intake import one_recording, usable
-from bjax.reading.metadata import Metadata, check_speed
+from bjax.reading.metadata import Metadata
+from bjax.reading.quantities import check_speed
 from bjax.recordings.recording import Recording
 
 

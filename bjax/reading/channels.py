@@ -3,18 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+
+import numpy as np
 
 from bjax.errors import InputError
 from bjax.reading.clock import shape_of
-from bjax.reading.formats.contents import Column
-from bjax.recordings.units import seconds_in, split_unit
+from bjax.reading.facts import Facts, is_rate, is_speed
+from bjax.reading.formats.contents import Column, Contents
+from bjax.recordings.recording import FEWEST_SAMPLES
+from bjax.recordings.units import ACCELERATION, VELOCITY, seconds_in, signal_unit, split_unit
 
-_TIME = re.compile(r"t|time|times|time.?stamps?|elapsed.*|date.?time|zeit|temps|x_value|时间", re.I)
-_NOT_VIBRATION = re.compile(
-    r"(.*[\W_])?(rpm|speed|tach\w*|temp|temperature|labels?|class|load|torque)([\W_\d].*)?", re.I
+_TIME = re.compile(
+    r"t|x_value|(.*[\W_])?(time|times|time.?stamps?|date.?time|zeit|temps|t[ie]+mpo|время)([\W_\d].*)?"
+    r"|elapsed.*|时间",
+    re.I,
 )
-_MOST_LISTED = 12
+_NOT_VIBRATION = re.compile(
+    r"(?<![^\W_])(rpm|speed|drehzahl|tach[a-z]*|key.?phasor|temp|temperature?|labels?|class|load|torque)"
+    r"(?![^\W\d_]|[\W_]*(side|end|shaft|stage|bearing|zone))",
+    re.I,
+)
+_VIBRATION = re.compile(r"(?<![a-z])(acc|vib)|\d{3}[\W_]?rpm", re.I)
+_MOST_LISTED = 12  # Keeps an error to a few lines.
 
 
 def own_name(column: Column) -> str:
@@ -22,24 +33,25 @@ def own_name(column: Column) -> str:
     return re.split(r"[./]", split_unit(column.name)[0])[-1]
 
 
-def unit_of(column: Column) -> str:
-    return column.unit or split_unit(column.name)[1]
-
-
 def is_named_time(column: Column) -> bool:
-    return bool(_TIME.fullmatch(own_name(column)) or seconds_in(unit_of(column)))
+    """Whether its name or unit would make it a clock; its values have a say too."""
+    unit = column.unit or split_unit(column.name)[1]
+    return bool(_TIME.fullmatch(own_name(column)) or seconds_in(unit))
 
 
 class Channels:
     """A file's columns, told apart into clocks and channels. Numbers count all of them, from 1."""
 
-    def __init__(self, columns: Sequence[Column], tacho: str | None = None) -> None:
-        self.columns = columns
+    def __init__(self, contents: Contents, tacho: str | None = None) -> None:
+        self.columns = columns = [column for column in contents.columns if len(column.values)]
         self.names = [column.name or f"column {at + 1}" for at, column in enumerate(columns)]
         self.shapes = [shape_of(column.values) for column in columns]
-        self.tacho = None
-        if tacho is not None:
-            self.tacho = _find(tacho, self.names, list(range(len(columns))))
+        self.speeds = [at for at, column in enumerate(columns) if is_speed(column)]
+        self.tacho = None if tacho is None else _find(tacho, self.names, list(range(len(columns))))
+        self._shortest = min(FEWEST_SAMPLES, max((len(c.values) for c in columns), default=0))
+        steady = self._steady_columns()
+        owners = (c.name for c in columns if len(c.values) >= self._shortest and not is_speed(c))
+        self.facts = Facts(contents.facts | steady, set(owners) - steady.keys())
         ramps = [
             at
             for at, shape in enumerate(self.shapes)
@@ -51,12 +63,10 @@ class Channels:
             at
             for at, column in enumerate(columns)
             if at in ramps
-            or (
-                self.shapes[at] == "level"
-                and (is_named_time(column) or (at < last_ramp and not column.name))
-            )
+            or (self.shapes[at] == "level" and at < last_ramp and not column.name)
+            or (self.shapes[at] == "level" and _is_still_clock(column))
         ]
-        self.signals = [at for at in range(len(columns)) if at not in self.clocks]
+        self.signals = sorted(set(range(len(columns))) - set(self.clocks))
 
     def choose(self, selector: str | None, preferred: str | None) -> tuple[list[int], str | None]:
         """The positions to read, and the selector that chose them, if one did."""
@@ -77,7 +87,7 @@ class Channels:
                     return chosen, preferred
         if len(evident) > 1:
             listed = _list(self.names, evident)
-            raise InputError(f"several signals ({listed}); choose a channel by name or number")
+            raise InputError(f"several signals ({listed}); give `channel`, by name or number")
         return evident, None
 
     def passed_over(self) -> list[str]:
@@ -85,15 +95,32 @@ class Channels:
         evident = self._evident()
         return [self.names[at] for at in self._candidates() if at not in evident]
 
+    def _steady_columns(self) -> dict[str, float]:
+        """A rate or a speed may be a column that repeats one value, or nearly."""
+        facts = {}
+        for at, column in enumerate(self.columns):
+            if at in self.speeds or is_rate(column.name):
+                values = column.values[np.isfinite(column.values)]
+                if not len(values):
+                    continue
+                thinned = values[:: len(values) // 1000 + 1].astype(np.float64)
+                low, middle, high = np.quantile(thinned, [0.05, 0.5, 0.95])
+                if high - low < 0.1 * middle:
+                    name = f"{split_unit(column.name)[0]}_rpm" if at in self.speeds else column.name
+                    facts[name] = float(middle)
+        return facts
+
     def _is_auxiliary(self, at: int) -> bool:
-        return at == self.tacho or bool(
-            _NOT_VIBRATION.fullmatch(re.split(r"[./](?=\w\w)", self.names[at])[-1])
-        )
+        if at == self.tacho or at in self.speeds:
+            return True
+        name = own_name(self.columns[at])
+        if not _NOT_VIBRATION.search(name) or _VIBRATION.search(name):
+            return is_rate(name) and self.shapes[at] == "level"
+        return signal_unit(self.facts.unit(self.columns[at])) not in ACCELERATION | VELOCITY
 
     def _candidates(self) -> list[int]:
-        longest = max(self.columns[at].length for at in self.signals)
-        long = [at for at in self.signals if self.columns[at].length >= min(256, longest)]
-        return [at for at in long if not self._is_auxiliary(at)] or long
+        long = [at for at in self.signals if len(self.columns[at].values) >= self._shortest]
+        return [at for at in long if not self._is_auxiliary(at)] or long or self.signals
 
     def _evident(self) -> list[int]:
         candidates = self._candidates()
@@ -101,12 +128,18 @@ class Channels:
 
     def _select(self, selector: str) -> list[int]:
         if selector.casefold() == "all":
-            lengths = {at: self.columns[at].length for at in self._candidates()}
+            lengths = {at: len(self.columns[at].values) for at in self._candidates()}
             return [at for at, length in lengths.items() if 10 * length > max(lengths.values())]
         [first, *others] = self.signals
         if not (others or self.columns[first].name or re.search(r"^\d+$|,", selector)):
             return [first]  # Nothing in the file contradicts the name.
         return select(selector, self.names, self.signals)
+
+
+def _is_still_clock(column: Column) -> bool:
+    """A dead sensor called DE_time is no clock."""
+    name = own_name(column)
+    return is_named_time(column) and not re.search(r"[\W_]time", name, re.I)
 
 
 def select(selector: str, names: list[str], signals: list[int]) -> list[int]:
@@ -126,7 +159,7 @@ def _find(wanted: str, names: list[str], signals: list[int]) -> int:
         if usable:
             raise InputError(
                 f"channel {wanted!r} fits several signals ({_list(names, usable)}); "
-                "give one of these names or numbers as the channel"
+                "give one of these names or numbers"
             )
         clock = clock or bool(found)
         if clock and wanted.isdecimal():

@@ -3,22 +3,35 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from bjax.errors import InputError
 
-_CHUNK = 2**20
+_CHUNK = 2**16  # Fits the cache.
+# Up to this share of single samples may be missing: it shifts a line by less than bearings slip.
+_MOST_LOST = 0.01
+_MOST_AXES = 6  # Of one sensor; more rows with one time stamp are a packet of samples.
+
+
+class Pace(NamedTuple):
+    """Samples per unit of a clock, that figure's relative uncertainty, and remarks."""
+
+    rate: float | None
+    tolerance: float
+    remarks: list[str]
 
 
 def shape_of(values: np.ndarray) -> str:
     """`wave` for what goes up and down, `ramp` for what counts, `level` for what hardly moves."""
-    for length in (1024, _CHUNK):
+    for length in (1024, 2**20):  # The start mostly tells; a signal may also begin with silence.
         head = values[:length]
         rises, falls = (
             np.count_nonzero(head[1:] > head[:-1]),
             np.count_nonzero(head[1:] < head[:-1]),
         )
+        # A counter falls too, but only when it is full.
         if 10 * falls > rises > 0 and rises + falls > min(8, len(head) // 4):
             return "wave"
     return "ramp" if 200 * (rises + falls) > len(head) else "level"
@@ -41,30 +54,88 @@ def rate_from_step(step: float) -> float | None:
     return tidy_rate(1 / step, min(0.5 / int(digits), 5e-4))
 
 
-def steady_rate(times: np.ndarray, name: str) -> tuple[float | None, list[str]]:
-    """Samples per unit of `times`, and remarks. Raises InputError at a gap or a step back."""
-    ticks: list[int] = []
-    remarks: list[str] = []
-    jitter = 0.0
+def pace_of(times: np.ndarray, name: str) -> Pace:
+    """Raises InputError where samples are lost, or time steps back."""
+    if len(times) < 3:
+        return Pace(None, 0, [])
+    shortest, longest = math.inf, -math.inf
     for start in range(0, len(times) - 1, _CHUNK):
-        steps = np.diff(times[start : start + _CHUNK + 1].astype(np.float64))
+        steps = np.diff(times[start : start + _CHUNK + 1].astype(np.float64, copy=False))
+        shortest, longest = min(shortest, steps.min()), max(longest, steps.max())
+    first, last, remarks = 0, len(times) - 1, []
+    if not 0 < longest <= 1.5 * shortest:
+        times = _without_sexagesimal_jumps(times.astype(np.float64))
+        steps = np.diff(times)
         # A coarse clock stands still for several samples, then ticks.
-        moving = np.flatnonzero(steps)
-        if moving.size == 0:
-            continue
-        usual = float(np.quantile(np.abs(steps[moving]), 0.99, method="lower"))
-        broken = ~((steps >= 0) & (steps <= 2.5 * usual))
-        if broken.any():
-            at = start + int(broken.argmax())
-            raise InputError(
-                f"a gap or restart after sample {at + 1}: {name} goes from {times[at]:.10g} to "
-                f"{times[at + 1]:.10g}; save each unbroken, ascending stretch as its own file"
-            )
-        if skips := np.count_nonzero(steps > 1.75 * usual):
-            remarks = [f"{name} skips a step {skips} time(s), so single samples may be missing"]
-        ticks += [start + int(moving[0]) + 1, start + int(moving[-1]) + 1]
-        jitter = max(jitter, float(np.ptp(steps)))
-    if not ticks or ticks[-1] == ticks[0]:
-        return None, remarks
-    count, span = ticks[-1] - ticks[0], float(times[ticks[-1]]) - float(times[ticks[0]])
-    return tidy_rate(count / span, max(min(jitter / span, 1.5 / count), 1e-9)), remarks
+        ticks = np.flatnonzero(steps)
+        if len(ticks):
+            remarks = _check_gaps(times, steps, ticks, name)
+            _check_turns(steps, ticks, name)
+        if len(ticks) < 2:
+            return Pace(None, 0, remarks)
+        first, last, shortest, longest = ticks[0] + 1, ticks[-1] + 1, steps.min(), steps.max()
+    count, span = int(last - first), float(times[last]) - float(times[first])
+    jitter = float(longest - shortest) / span
+    return Pace(tidy_rate(count / span, max(min(jitter, 1.5 / count), 1e-9)), jitter, remarks)
+
+
+def _without_sexagesimal_jumps(times: np.ndarray) -> np.ndarray:
+    """A time of day written as one number, HHMMSSfff, leaps from 59 to 100 at each minute."""
+    for second in (1, 1e3, 1e6):
+        minutes, rest = np.divmod(times, 100 * second)
+        turns = np.flatnonzero(np.diff(minutes))
+        if len(turns) and rest.max() < 60 * second and rest[turns].min() >= 59 * second:
+            return (minutes // 100 * 60 + minutes % 100) * 60 * second + rest
+    return times
+
+
+def _check_gaps(times: np.ndarray, steps: np.ndarray, ticks: np.ndarray, name: str) -> list[str]:
+    def jump(at: int) -> str:
+        return f"after sample {at + 1}: {name} goes from {times[at]:.10g} to {times[at + 1]:.10g}"
+
+    longest_usual = float(np.quantile(np.abs(steps[ticks]), 0.99, method="lower"))
+    broken = (steps < 0) | (steps > 2.5 * longest_usual)  # More than one sample is missing.
+    if broken.any():
+        raise InputError(
+            f"a gap or restart {jump(int(broken.argmax()))}; "
+            "save each unbroken, ascending stretch as its own file"
+        )
+    usual = float(np.median(steps))
+    if usual == 0:
+        return []
+    # Stamps from a busy computer scatter, so only a far longer step shows a loss among them.
+    is_steady = np.mean(np.abs(steps - usual) < 0.1 * usual) > 0.6
+    skips = steps > (1.75 if is_steady else 4) * usual
+    if not skips.any() or _is_rounded(times, usual):
+        return []
+    # A stamp that only came late is made up for by the short steps after it.
+    lost = 1 - steps[~skips & (steps > usual / 2)].mean() / steps.mean()
+    if lost > _MOST_LOST:
+        raise InputError(
+            f"{lost:.0%} of the samples are lost, in {skips.sum()} gaps, the first "
+            f"{jump(int(skips.argmax()))}; record it again, or if only the times are uneven, "
+            "give `fs` and `overrule`"
+        )
+    remark = f"{name} skips a step {skips.sum()} time(s), so single samples may be missing"
+    return [remark] if lost * len(steps) > 0.5 else []
+
+
+def _is_rounded(times: np.ndarray, step: float) -> bool:
+    """Whether the times are those of an even clock, rounded to a last digit as large as `step`."""
+    even = np.linspace(times[0], times[-1], len(times))
+    return _is_power_of_ten(step) and np.abs(times - even).max() <= step
+
+
+def _is_power_of_ten(step: float) -> bool:
+    return math.isclose(step, 10 ** round(math.log10(step)), rel_tol=1e-3)
+
+
+def _check_turns(steps: np.ndarray, ticks: np.ndarray, name: str) -> None:
+    """Times repeat where a clock is coarse, but then they tick by their last digit."""
+    repeats = np.unique(np.diff(ticks))
+    is_coarse = _is_power_of_ten(steps[ticks].min())
+    if len(repeats) == 1 and 1 < repeats[0] <= _MOST_AXES and not is_coarse:
+        raise InputError(
+            f"each value of {name} comes {repeats[0]} times, so several axes seem to take turns "
+            "in one column; save each axis as its own column"
+        )

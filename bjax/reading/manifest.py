@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-import csv
 import difflib
-import itertools
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from bjax.errors import InputError
+from bjax.machine.catalogue import Catalogue
 from bjax.machine.geometry import FaultOrders
-from bjax.machine.notation import check_orders
+from bjax.machine.notation import UnknownDesignation, check_orders
 from bjax.reading.formats import READERS, suffix
 from bjax.reading.formats.guard import reading
-from bjax.reading.formats.tables import ENCODINGS, open_text, read_text, read_xlsx, sheets
+from bjax.reading.formats.tables import read_text, read_xlsx
 from bjax.reading.labels import parse_fault_type
 from bjax.reading.metadata import Metadata, merge, parse_keyword
 from bjax.reading.quantities import parse_number
+from bjax.reading.sheet import Row, find_tables, is_given, title_key
 from bjax.reading.source import Source
 from bjax.reading.timestamps import is_day_first, parse_timestamp
-from bjax.recordings.units import is_unit
-
-Row = tuple[int, list[str]]
 
 # Columns that mean what a reading keyword does.
 _KEYWORDS = {
@@ -44,9 +41,6 @@ _SYNONYMS = {
     "datetime": "timestamp",
 }
 _NAMES = {name.replace("_", ""): name for name in COLUMNS}
-_NOT_GIVEN = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "unknown"}
-_MOST_TITLE_ROWS = 30
-_ENCODINGS = (*ENCODINGS, "cp1250", "cp1251", "cp932", "cp949")
 
 
 def is_manifest(path: str) -> bool:
@@ -55,7 +49,7 @@ def is_manifest(path: str) -> bool:
         return False
     try:
         with reading(path):
-            return next(_tables(path), None) is not None
+            return next(find_tables(path, _is_header), None) is not None
     except InputError:
         return False
 
@@ -64,9 +58,9 @@ def read_manifest(path: str, options: Metadata) -> list[Source]:
     """A Source a row. What is wrong with a row is in its Source's `error`."""
     try:
         with reading(path):
-            for header, rows in _tables(path):
+            for header, rows in find_tables(path, _is_header):
                 names = _column_names(header)
-                entries = list(filter(_is_entry, rows))
+                entries = list(rows)
                 cells = (dict(zip(names, row, strict=False)) for _, row in entries)
                 day_first = is_day_first(row.get("timestamp", "") for row in cells)
                 sources = [_source(path, names, row, options, day_first) for row in entries]
@@ -81,45 +75,22 @@ def read_manifest(path: str, options: Metadata) -> list[Source]:
         raise InputError(f"{path}: {error}") from error
 
 
-def _key(title: str) -> str:
-    return re.sub(r"[\W_]", "", title.casefold())
-
-
 def _is_header(cells: list[str]) -> bool:
-    keys = set(map(_key, cells))
+    keys = set(map(title_key, cells))
     # An instrument's header may have a line "File name, x.csv", so a synonym needs company.
     named = {_NAMES.get(key) or _SYNONYMS.get(key) for key in keys} - {None}
     return "path" in named and (len(named) > 1 or keys - {""} == {"path"} or _plain_titles(cells))
 
 
 def _plain_titles(cells: list[str]) -> bool:
-    return "path" in map(_key, cells) and not any(re.search(r"[\\/.:]", cell) for cell in cells)
-
-
-def _tables(path: str) -> Iterator[tuple[list[str], Iterator[Row]]]:
-    """The header and numbered rows of each table that has a `path` column."""
-    for cells in _readings(path):
-        rows = enumerate(cells, 1)
-        for _, header in itertools.islice(rows, _MOST_TITLE_ROWS):
-            if len(header) < 1000 and _is_header(header):
-                yield header, ((n, row) for n, row in rows if row != header)
-
-
-def _readings(path: str) -> Iterator[Iterable[list[str]]]:
-    if READERS.get(suffix(path)) is read_xlsx:
-        yield from (rows for _, rows in sheets(path))
-        return
-    with open_text(path, _ENCODINGS) as file:
-        head = [file.readline(2000) for _ in range(_MOST_TITLE_ROWS)]
-        header = next((line for line in head if _is_header(re.split(r"[,;\t|]", line))), None)
-        if header is not None:
-            file.seek(0)
-            yield csv.reader(file, delimiter=max(",;\t|", key=header.count), skipinitialspace=True)
+    return "path" in map(title_key, cells) and not any(
+        re.search(r"[\\/.:]", cell) for cell in cells
+    )
 
 
 def _column_names(header: list[str]) -> list[str]:
     """Standard names in place of the titles, and the title itself for any other column."""
-    names = [_NAMES.get(key, key) for key in map(_key, header)]
+    names = [_NAMES.get(key, key) for key in map(title_key, header)]
     for synonym, name in _SYNONYMS.items():
         if synonym in names and name not in names:
             names[names.index(synonym)] = name
@@ -135,20 +106,12 @@ def _column_names(header: list[str]) -> list[str]:
     return names
 
 
-def _is_entry(row: Row) -> bool:
-    """Not an empty row, a row of units or a comment."""
-    filled = [cell.strip() for cell in row[1] if cell.strip()]
-    if all(map(is_unit, filled)):
-        return False
-    return not filled[0].startswith("#") or suffix(filled[0]) in READERS
-
-
 def _source(
     manifest: str, names: list[str], row: Row, options: Metadata, day_first: bool | None
 ) -> Source:
     number, cells = row
     text = {name: cell.strip() for name, cell in zip(names, cells, strict=False)}
-    given = {name: cell for name, cell in text.items() if cell.casefold() not in _NOT_GIVEN}
+    given = {name: cell for name, cell in text.items() if is_given(cell)}
     problems: list[str] = []
     warnings: list[str] = []
 
@@ -198,22 +161,22 @@ def _locate(manifest: str, entry: str) -> str:
     return next(filter(os.path.exists, paths), paths[0])
 
 
-def _bearings(given: dict[str, str], catalogue: str | None, warnings: list[str]) -> dict[str, Any]:
+def _bearings(
+    given: dict[str, str], catalogue: Catalogue | None, warnings: list[str]
+) -> dict[str, Any]:
     """Orders given outright win over the catalogue."""
     orders = {
         name: parse_number(name, given[name]) for name in FaultOrders._fields if name in given
     }
     cell = given.get("bearing_model", "").removesuffix(".0")
-    models = [model.strip() for model in re.split(r"\+" if "=" in cell else r"[+;]|, ", cell)]
+    models = [model.strip() for model in re.split(r"[+|]" if "=" in cell else r"[+|;]", cell)]
     complete = len(orders) == len(FaultOrders._fields)
     known = []
     for model in filter(None, models):
         try:
             parse_keyword("bearing", model, catalogue)
             known.append(model)
-        except InputError:
-            if "=" in model or "@" in model:
-                raise
+        except UnknownDesignation:
             if not complete:
                 warnings.append(
                     f"bearing {model!r} is not in the catalogue; give bpfo, bpfi, bsf and ftf"

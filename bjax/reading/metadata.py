@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, TypedDict
+from typing import Any, TypedDict, TypeVar
 
 import numpy as np
 
 from bjax.errors import InputError
+from bjax.machine.catalogue import Catalogue
 from bjax.machine.geometry import FaultOrders
-from bjax.machine.notation import parse_bearings
+from bjax.machine.notation import parse_bearings, parse_ratio
 from bjax.machine.parts import Bearing, Wheel
 from bjax.machine.zones import ZONE_LIMITS
-from bjax.reading.quantities import parse_number
+from bjax.reading.catalogue_file import read_catalogue
+from bjax.reading.quantities import parse_number, parse_rate, parse_speed
+from bjax.recordings.recording import split_bearings
 from bjax.recordings.units import parse_unit
 
+F = TypeVar("F", bound=Callable[..., Any])
 Selector = str | int | Sequence[str | int]
 Counts = str | int | Sequence[str | int]
-# Below 100 Hz no fault line fits, and a slip such as 25.6 for 25600 is far likelier.
-MIN_FS, MAX_FS = 100, 1e7
-MAX_RPM = 1e6  # Twice a dental drill's.
 _MOST_TEETH = 10_000  # A kiln's girth gear has a few hundred.
 
 
@@ -48,7 +50,7 @@ class Reading(TypedDict, total=False):
         vanes: An impeller's vane count, likewise.
         machine_class: For ISO velocity zones: `medium` (15 to 300 kW) or `large`, and `rigid` or
             `flexible`, as in `"medium-rigid"`.
-        catalogue: The path of your own table of bearings.
+        catalogue: The path of your own table of bearings, with their orders or dimensions.
         overrule: Let these keywords, and then the manifest, win over what a file states.
     """
 
@@ -64,6 +66,14 @@ class Reading(TypedDict, total=False):
     machine_class: str | None
     catalogue: str | os.PathLike[str] | None
     overrule: bool
+
+
+def with_reading_keywords(function: F) -> F:
+    """Add the descriptions of the keywords of `Reading` to a function's docstring."""
+    keywords = inspect.cleandoc(Reading.__doc__ or "").partition("Args:")[2]
+    heading = "Keyword Args, for what a file and its manifest lack:"
+    function.__doc__ = f"{inspect.cleandoc(function.__doc__ or '')}\n\n{heading}{keywords}"
+    return function
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,12 +92,17 @@ class Metadata:
     more_bearings: tuple[Bearing, ...] = ()
     wheels: tuple[Wheel, ...] = ()
     machine_class: str | None = None
-    catalogue: str | None = None
+    catalogue: Catalogue | None = field(default=None, compare=False)
     overrule: bool = False
     machine: str | None = None
     point: str | None = None
     timestamp: datetime | None = None
     fault_type: str | None = None
+
+    @property
+    def speed(self) -> float | tuple[float, float] | None:
+        """The speed or its range, whichever was given."""
+        return self.speed_rpm or self.speed_range_rpm
 
     @classmethod
     def parse(cls, fs: float | None = None, **reading: Any) -> Metadata:
@@ -95,7 +110,7 @@ class Metadata:
         if unknown := reading.keys() - Reading.__annotations__.keys():
             known = ", ".join(Reading.__annotations__)
             raise TypeError(f"unexpected keyword {min(unknown)!r}; those for reading are {known}")
-        catalogue = reading.get("catalogue") and os.path.abspath(reading["catalogue"])
+        catalogue = reading.get("catalogue") and read_catalogue(os.fspath(reading["catalogue"]))
         fields: dict[str, Any] = {"catalogue": catalogue}
         for keyword, value in {"fs": fs, **reading}.items():
             if value is not None and keyword != "catalogue":
@@ -108,15 +123,16 @@ def merge(fields: dict[str, Any], more: dict[str, Any]) -> None:
     fields |= more | {"wheels": fields.get("wheels", ()) + more.get("wheels", ())}
 
 
-def parse_keyword(keyword: str, value: Any, catalogue: str | None = None) -> dict[str, Any]:
+def parse_keyword(keyword: str, value: Any, catalogue: Catalogue | None = None) -> dict[str, Any]:
     """The fields of Metadata that one keyword of `Reading`, or one cell of a manifest, gives."""
     match keyword:
         case "fs":
-            return {"fs": check_rate(parse_number("fs", value, "hz"))}
+            return {"fs": parse_rate(value)}
         case "rpm":
             return _speed(value)
         case "bearing":
-            return _bearings(value, catalogue)
+            orders, others = split_bearings(parse_bearings(value, catalogue))
+            return {"orders": orders, "more_bearings": others}
         case "channel":
             return {"channel": ",".join(map(_selector, _several(value)))}
         case "unit":
@@ -131,23 +147,6 @@ def parse_keyword(keyword: str, value: Any, catalogue: str | None = None) -> dic
         case "machine_class":
             return {keyword: _machine_class(str(value))}
     return {keyword: value}
-
-
-def check_rate(fs: float) -> float:
-    """`fs` in Hz, if a vibration recording can have it."""
-    if not MIN_FS <= fs <= MAX_FS:
-        raise InputError(
-            f"a sample rate of {fs:g} Hz is outside {MIN_FS} Hz to {MAX_FS / 1e6:g} MHz; "
-            "give it in Hz, as in 25600"
-        )
-    return float(fs)
-
-
-def check_speed(rpm: float) -> float:
-    """`rpm`, if a shaft can turn at it."""
-    if not 0 < rpm <= MAX_RPM:
-        raise InputError(f"a speed of {rpm:g} rpm is not possible; leave it out if it is unknown")
-    return float(rpm)
 
 
 def _several(value: Any) -> list[Any]:
@@ -176,17 +175,10 @@ def _speed(value: Any) -> dict[str, Any]:
         value = re.split(r"(?<=[\dm])\s*(?:[-\u2013\u2014~]|\.{2,3}|to)\s*(?=\d)", value)
     if np.size(value) > 2:
         return {"speed_trace": _series("rpm", value)}
-    ends = [check_speed(parse_number("rpm", end, "rpm")) for end in np.ravel(value).tolist()]
+    ends = [parse_speed(end) for end in np.ravel(value).tolist()]
     if len(set(ends)) == 2:
         return {"speed_range_rpm": (min(ends), max(ends))}
     return {"speed_rpm": ends[0]} if ends else {}
-
-
-def _bearings(value: Any, catalogue: str | None) -> dict[str, Any]:
-    bearings = parse_bearings(value)
-    exact = next((each for each in bearings if each.ratio == 1 and not each.estimated), None)
-    others = tuple(each for each in bearings if each is not exact)
-    return {"orders": exact and exact.geometries[0], "more_bearings": others}
 
 
 def _listed_wheels(text: str) -> list[str]:
@@ -196,14 +188,13 @@ def _listed_wheels(text: str) -> list[str]:
 
 
 def _wheel(kind: str, text: str) -> Wheel:
-    match = re.fullmatch(r"(\d+)(?:\.0)?(?:@([^/]+)(?:/(.+))?)?", text)
+    match = re.fullmatch(r"(\d+)(?:\.0)?(?:@(.*))?", text)
     if not match or not 1 < int(match[1]) <= _MOST_TEETH:
         raise InputError(
             f"{kind} {text!r} is not understood; give a count, as in 32, or with the ratio of its "
             "shaft's speed to the stated one, as in 80@0.4"
         )
-    ratio = _positive("a ratio", match[2] or 1) / _positive("a ratio", match[3] or 1)
-    return Wheel(kind, int(match[1]), ratio)
+    return Wheel(kind, int(match[1]), 1.0 if match[2] is None else parse_ratio(match[2]))
 
 
 def _machine_class(text: str) -> str:

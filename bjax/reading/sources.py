@@ -68,6 +68,7 @@ def _scan(folder: str, options: Metadata, visited: set[str]) -> Iterator[Source]
 
 
 def natural_order(name: str) -> tuple[str, str]:
+    """A key that sorts r2 before r10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name
 
 

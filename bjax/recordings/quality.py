@@ -10,12 +10,12 @@ import numpy as np
 
 from bjax.recordings.recording import Recording
 
-_CHUNK = 2**20
-_FLAT_BLOCK = 32
-_SHORTEST_FLAT_SECONDS = 0.01
-_NEIGHBOUR_LEVELS = 8
-_SKETCH = 512
-_SAME_CORRELATION = 0.999
+_CHUNK = 2**20  # Bounds the temporary arrays of a long recording.
+_FLAT_BLOCK = 32  # Even a coarse converter seldom repeats one value so often.
+_SHORTEST_FLAT_SECONDS = 0.01  # Longer than the crest of a clipped shaft-rate wave.
+_NEIGHBOUR_LEVELS = 8  # Enough to estimate how many samples a level near the extreme holds.
+_SKETCH = 512  # Samples that sort out nearly all unlike pairs cheaply.
+_SAME_CORRELATION = 0.999  # A copy rounded to 6 bits passes; two takes on a rig do not.
 
 
 def is_dead(recording: Recording) -> bool:

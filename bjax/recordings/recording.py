@@ -4,14 +4,24 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
 import numpy as np
 
+from bjax.errors import InputError
 from bjax.machine.geometry import FaultOrders
+from bjax.machine.notation import parse_bearings
 from bjax.machine.parts import Bearing, Wheel
 from bjax.recordings.tacho import Tacho
 
 FEWEST_SAMPLES = 256  # Fewer give no spectrum worth the name.
+
+
+def split_bearings(bearings: tuple[Bearing, ...]) -> tuple[FaultOrders | None, tuple[Bearing, ...]]:
+    """As `orders` and `more_bearings`: the first exact one on the stated shaft, and the rest."""
+    exact = next((each for each in bearings if each.ratio == 1 and not each.estimated), None)
+    others = tuple(each for each in bearings if each is not exact)
+    return exact.geometries[0] if exact else None, others
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +34,10 @@ class Recording:
         path: Where it came from, as results name it.
         channels: The names of the channels that were read.
         label: Its class, for training.
-        speed_rpm: The stated shaft speed.
-        orders: The fault orders of the bearing on that shaft, if they are known.
+        speed_rpm: The stated shaft speed. A pair becomes `speed_range_rpm`, and an array of
+            speeds, evenly spaced over the recording, `tacho`.
+        orders: The fault orders of the bearing on that shaft, if they are known. A designation
+            such as `"6205"` is looked up.
         bearing_id: Names the physical bearing, so that a split can hold it out.
         operating_condition: Names the speed and load, so that a split can hold them out.
         unit: Of the signal, such as `g`, `m/s^2` or `mm/s`.
@@ -67,7 +79,23 @@ class Recording:
     timestamp_source: str | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "signal", np.atleast_2d(self.signal))
+        put = partial(object.__setattr__, self)
+        put("signal", np.atleast_2d(self.signal))
+        if self.orders is not None and not isinstance(self.orders, FaultOrders):
+            orders, others = split_bearings(parse_bearings(self.orders))
+            put("orders", orders)
+            put("more_bearings", (*others, *self.more_bearings))
+        if self.tacho is not None and not isinstance(self.tacho, Tacho):
+            raise InputError("a Recording's tacho is a Tacho; give an array as `tacho` to inspect")
+        if not np.isscalar(self.speed_rpm) and self.speed_rpm is not None:
+            speeds = np.ravel(self.speed_rpm)
+            if speeds.dtype.kind not in "fiu" or not (len(speeds) and np.isfinite(speeds).all()):
+                raise InputError("speed_rpm must be a number, or an array of numbers without NaN")
+            put("speed_rpm", float(speeds[0]) if len(speeds) == 1 else None)
+            if len(speeds) == 2:
+                put("speed_range_rpm", (float(speeds.min()), float(speeds.max())))
+            elif len(speeds) > 2:
+                put("tacho", Tacho.of_speeds(speeds, self.duration))
 
     @property
     def n_samples(self) -> int:

@@ -27,6 +27,11 @@ class Tacho:
     pulses_per_turn: float | None = None
     start: float = 0.0
 
+    @classmethod
+    def of_speeds(cls, speeds: np.ndarray, duration: float) -> Tacho:
+        """From speeds in rpm of either sign, evenly spaced over `duration` seconds."""
+        return cls("rpm", np.abs(speeds, dtype=np.float64), len(speeds) / duration)
+
     def later(self, seconds: float) -> Tacho:
         """The same tacho, for an excerpt that begins so much later."""
         return replace(self, start=self.start + seconds)

@@ -101,7 +101,7 @@ def test_timestamps_give_the_rate_across_midnight(read, signal):
 
 @pytest.mark.parametrize("template", ["{i},{x}\n", "{ms},{x}\n"])
 def test_rate_is_not_guessed_from_times_without_a_unit(read, signal, template):
-    with pytest.raises(InputError, match="no sample rate; give fs"):
+    with pytest.raises(InputError, match="no sample rate; give `fs`"):
         read("time,a\n" + rows(template, signal))
 
 

@@ -13,11 +13,13 @@ from bjax.reading.formats.variables import from_variables
 
 
 def read_npy(path: str) -> Contents:
+    """One array, or the fields of a structured one."""
     with open(path, "rb") as file:
         return from_variables({"": np.lib.format.read_array(file, allow_pickle=False)})
 
 
 def read_npz(path: str) -> Contents:
+    """Its arrays, but for pickled ones."""
     variables, skipped = {}, []
     with open_zip(path) as archive:
         for member in archive.namelist():
@@ -35,6 +37,7 @@ def read_npz(path: str) -> Contents:
 
 
 def open_zip(path: str) -> zipfile.ZipFile:
+    """The archive, once its unpacked size is checked."""
     archive = zipfile.ZipFile(path)
     try:
         check_size(path, sum(entry.file_size for entry in archive.infolist()))
@@ -45,15 +48,26 @@ def open_zip(path: str) -> zipfile.ZipFile:
 
 
 def read_hdf5(path: str) -> Contents:
+    """Its data sets, and as facts its scalars and attributes."""
     import h5py
 
     with h5py.File(path, "r") as file:
         variables = dict(file.attrs)
         for name, node in hdf5_nodes(path, file).items():
             if isinstance(node, h5py.Dataset):
-                variables[name] = node[()]
+                variables[name] = _unpacked(node[()], node.attrs)
             variables |= {f"{name}/{key}": value for key, value in node.attrs.items()}
     return from_variables(variables)
+
+
+def _unpacked(values: Any, attributes: Any) -> Any:
+    """By the CF convention, which netCDF and many loggers follow."""
+    if "scale_factor" not in attributes and "add_offset" not in attributes:
+        return values
+    scaled = values * np.float64(attributes.get("scale_factor", 1)) + attributes.get(
+        "add_offset", 0
+    )
+    return np.where(values == attributes.get("_FillValue", np.nan), np.nan, scaled)
 
 
 def hdf5_nodes(path: str, file: Any) -> dict[str, Any]:

@@ -3,28 +3,29 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from bjax.errors import InputError
 
-MAX_BYTES = 8 * 2**30
-MAX_CHANNELS = 256
+MAX_BYTES = 8 * 2**30  # Six hours at 51.2 kHz as float64; a recording is held in memory whole.
+MAX_CHANNELS = 256  # A wider table holds windows or spectra, a row each.
+FEWEST_VALUES = 8  # Fewer are settings, not a series.
 # Vibration packs about 2 to 20 times; only padding packs far better.
 MAX_PACKING = 200
-_ALWAYS_UNPACKED_BYTES = 2**27
+_ALWAYS_UNPACKED_BYTES = 2**27  # Harmless on any computer.
+# Instruments mark an overload with a value such as 9.9e37; no sensor or clock gives one.
+_LARGEST_VALUE = 1e19
 
 
 @dataclass
 class Column:
     """A series of numbers in a file: a signal, a time axis or something else.
 
-    `name` is '' if the file gives none, and `unit` is as the file spells it. `flaw` says where a
-    value is missing, if the reader can say it better than by sample number. If `deferred` holds
-    a length and a way to read that many values, `values` is only their start: a channel that
-    nobody chooses need not be unpacked.
+    `name` is '' if the file gives none, and `unit` is as the file spells it. `facts` are the named
+    values that are about this column alone. `flaw` says why it cannot be used, and `remark` is a
+    warning for whoever uses it.
     """
 
     name: str
@@ -32,14 +33,20 @@ class Column:
     unit: str = ""
     fs: float | None = None
     flaw: str = ""
-    deferred: tuple[int, Callable[[], np.ndarray]] | None = None
+    remark: str = ""
+    facts: dict[str, float | str] = field(default_factory=dict)
 
-    @property
-    def length(self) -> int:
-        return self.deferred[0] if self.deferred else len(self.values)
-
-    def whole(self) -> Column:
-        return replace(self, values=self.deferred[1](), deferred=None) if self.deferred else self
+    def check(self, name: str) -> None:
+        """Raise an InputError about `name` unless every value is a usable number."""
+        if self.flaw:
+            raise InputError(f"{name}: {self.flaw}")
+        values = self.values
+        if not -_LARGEST_VALUE < float(values.min()) <= float(values.max()) < _LARGEST_VALUE:
+            at = int(np.argmin(np.abs(values, dtype=np.float64) < _LARGEST_VALUE))
+            raise InputError(
+                f"{name}: sample {at + 1} is {'NaN' if np.isnan(values[at]) else values[at]}; "
+                "save a stretch without gaps or overloads"
+            )
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-import warnings
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,8 +18,7 @@ def reading(path: str) -> Iterator[None]:
     """Check what can be wrong with any file, then turn a library's failures into InputError."""
     try:
         _check_file(path)
-        with warnings.catch_warnings(action="ignore"):
-            yield
+        yield
     except InputError:
         raise
     except ModuleNotFoundError as error:
@@ -47,5 +46,7 @@ def _check_file(path: str) -> None:
         raise InputError("the file is empty")
     if head.startswith((b"<!doctype", b"<html", b"<?xml")):
         raise InputError("a web page or XML, not a recording; download it again")
+    if re.match(rb'(\[\s*)?\{\s*"|\[\s+\[', head):
+        raise InputError("JSON is not read, as it has no usual layout; export the samples as CSV")
     if head.startswith(b"version https://git-lfs"):
         raise InputError("a Git LFS pointer, not a recording; run: git lfs pull")

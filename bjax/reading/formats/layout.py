@@ -1,28 +1,19 @@
-"""Finding the block of numbers in text, and what the lines above it say."""
+"""Finding the block of numbers in text."""
 
 from __future__ import annotations
 
-import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 from bjax.errors import InputError
-from bjax.recordings.units import is_unit
+from bjax.reading.formats.cells import GROUPED, find_separator, is_blank, kinds, split
+from bjax.reading.formats.contents import FEWEST_VALUES
 
-NUMBER = re.compile(
-    r"[+-]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?|nan|inf(?:inity)?)", re.I | re.A
-)
-TIME_OF_DAY = re.compile(r"(?<![\d:+-])(?:(\d{1,2}):)?(\d{1,2}):(\d\d(?:[.,]\d+)?)(?![\d:])")
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[.,' \xa0\u202f]\d{3})+(?:[.,]\d+)?")
-# Meant as numbers, so they must be reported, not passed over as a title or a column of text.
-_BAD_NUMBER = re.compile(r"\([\d.,]+\)|[\d.,]+-|-?\d+[.,]\d+ ?[a-z]+|n/a|null|#[A-Z/0]+[!?]|#N/A")
-_SPACED_CELL = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?|[\d:./T-]+(?:,\d+)?|[a-z]+", re.I)
-_FACT = re.compile(
-    r"([^\W\d][^:=,;\t|]*?)\s*[:=,;\t|]+\s*((?:[^:=;\t|]|(?<=\d):(?=\d))*?)\s*(?=$|[;\t|]|,\D|,$)"
-)
-_SAMPLED_LINES = 200
-_FIRST_RUN = 3
+_SAMPLED_LINES = 200  # Outnumber any footer.
+_FIRST_RUN = 3  # One or two lines of a header may look like data.
+_LABELLED_NUMBER = re.compile(r"(?:[=>]|[^\W\d]:)\s*([+-]?\d+(?:\.\d+)?)$")
 
 
 class NoNumbersError(InputError):
@@ -35,65 +26,14 @@ class Layout:
     """`separator` is None for spaces. `numbers` and `times` are the positions of those cells."""
 
     separator: str | None
+    decimal_mark: str
     start: int
     numbers: list[int]
     times: list[int]
 
-
-def split(line: str, separator: str | None) -> list[str]:
-    if separator is None:
-        return line.replace('"', " ").split()
-    if '"' in line:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    else:
-        cells = line.split(separator)
-    return [cell.strip() for cell in cells]
-
-
-def is_blank(line: str) -> bool:
-    """A lone `""` is not blank: it is how one column's missing value is written."""
-    return line.strip() != '""' and not line.strip(' \t\r\n,;|"\xa0\x1a')
-
-
-def find_separator(lines: list[str]) -> str | None:
-    def usual(mark: str) -> bool:
-        return 2 * sum(mark in line.strip() for line in lines) > len(lines)
-
-    for mark in ";\t|":
-        if usual(mark):
-            return mark
-    if usual(","):
-        if _commas_are_decimal(lines):
-            return "\t" if any("\t" in line for line in lines[-2:]) else None
-        return ","
-    return next((mark for mark in "\t," if all(mark in line for line in lines)), None)
-
-
-def _commas_are_decimal(lines: list[str]) -> bool:
-    """Tell `0,052` and `0,5 0,25` from the two integers `17,52`."""
-    rows = [split(line, None) for line in lines]
-    rows = [row for row in rows if all(map(_SPACED_CELL.fullmatch, row)) and row[-1][-1].isdigit()]
-    if 2 * len(rows) <= len(lines):
-        return False
-    cells = [cell for row in rows for cell in row if NUMBER.fullmatch(cell)]
-    if 2 * sum("," in cell for cell in cells) < len(rows):
-        return False
-    if len(cells) > 1.5 * len(rows):
-        return True
-    return any(re.match(r"-0,|[+-]?(0|[1-9]\d*),(0\d|\d+[eE])", cell) for cell in cells) or all(
-        cell.startswith("0,") for cell in cells if "," in cell
-    )
-
-
-def _kinds(cells: list[str]) -> str:
-    """A letter a cell: number, time of day, blank or other."""
-    return "".join(map(_kind, cells)).rstrip("_")
-
-
-def _kind(cell: str) -> str:
-    if NUMBER.fullmatch(cell) or _GROUPED.fullmatch(cell) or _BAD_NUMBER.fullmatch(cell):
-        return "n"
-    return "t" if TIME_OF_DAY.search(cell) else "x" if cell else "_"
+    @property
+    def columns(self) -> list[int]:
+        return sorted(self.numbers + self.times)
 
 
 def find_layout(head: list[str]) -> Layout:
@@ -102,32 +42,116 @@ def find_layout(head: list[str]) -> Layout:
     with_digits = [head[index] for index in filled if re.search(r"\d", head[index])]
     sample = with_digits[-min(_SAMPLED_LINES, len(with_digits) // 2 + 1) :]
     separator = find_separator(sample)
+    if separator == "," and _could_be_one_column(sample):
+        separator = _separator_by_title([head[index] for index in filled], sample[-1])
     rows = [split(line, separator) for line in sample]
-    patterns = Counter(kinds for kinds in map(_kinds, rows) if "n" in kinds)
+    patterns = Counter(pattern for pattern in map(kinds, rows) if "n" in pattern)
     if 2 * patterns.total() <= len(rows):
         raise NoNumbersError
     usual = patterns.most_common(1)[0][0]
 
     def fits(index: int) -> bool:
-        kinds = _kinds(split(head[index], separator)).ljust(len(usual), "_")
-        pairs = set(zip(usual, kinds, strict=False))
-        if ("n", "_") in pairs and separator and head[index].count(separator) < len(usual) - 1:
-            return False
-        if usual.count("n") > 1 and kinds[0] == usual[0] != "x" and len(kinds) == len(usual):
-            return kinds[0] != "_" or "x" not in kinds  # One bad cell does not make a row a title.
-        return ("n", "n") in pairs and pairs.isdisjoint(map(tuple, ["nx", "nt", "_x", "tx"]))
+        return _fits(split(head[index], separator), usual)
 
-    runs = (filled[place : place + _FIRST_RUN] for place in range(len(filled)))
-    start = next((run[0] for run in runs if all(map(fits, run))), None)
-    if start is None:
+    runs = range(len(filled))
+    first = next((at for at in runs if all(map(fits, filled[at : at + _FIRST_RUN]))), None)
+    if first is None:
         raise NoNumbersError
-    # A channel that ends early is blank in the sample, but is a channel all the same.
-    first = _kinds(split(head[start], separator))
-    numbers = {at for at, kind in enumerate(usual) if kind == "n"}
-    numbers |= {at for at, kind in enumerate(first) if kind == "n" and usual[at : at + 1] in "_"}
-    for at in numbers:
-        _refuse_ambiguous([row[at] for row in rows if at < len(row)], separator)
-    return Layout(separator, start, sorted(numbers), [i for i, k in enumerate(usual) if k == "t"])
+    above = [split(head[index], separator) for index in filled[:first]]
+    start = filled[first - _flawed_first_rows(above, usual, rows)]
+    # A channel that ends early, or is logged slowly, is blank in most rows.
+    numbers = [at for at, kind in enumerate(usual) if kind == "n"]
+    if "_" in usual or any(
+        len(kinds(split(head[i], separator))) > len(usual) for i in filled[first:][:2]
+    ):
+        numbers += _sparse_columns([split(line, separator) for line in head[start:]], usual)
+    cells = {at: [row[at] for row in rows if at < len(row)] for at in range(len(usual))}
+    for at, kind in enumerate(usual):
+        if kind == "n":
+            _refuse_ambiguous(cells[at], separator)
+        else:
+            _refuse_mixed(cells[at], kind)
+    comma = any("," in cell for at in numbers for cell in cells.get(at, []))
+    times = [at for at, kind in enumerate(usual) if kind == "t"]
+    return Layout(separator, "," if comma else ".", start, sorted(numbers), times)
+
+
+def _fits(cells: list[str], usual: str) -> bool:
+    found = kinds(cells).ljust(len(usual), "_")
+    pairs = set(zip(usual, found, strict=False))
+    if len(cells) < len(usual):
+        return False
+    same_frame = found[0] == usual[0] != "x" and len(found) == len(usual)
+    if usual.count("n") > 1 and same_frame and (found[0] != "_" or "x" not in found):
+        return True  # One bad cell does not make a row a title.
+    if usual.startswith("__"):  # There is room for a setting's name and value beside the data.
+        pairs.discard(("_", "x"))
+    return ("n", "n") in pairs and pairs.isdisjoint(map(tuple, ["nx", "nt", "_x", "tx"]))
+
+
+def _flawed_first_rows(above: list[list[str]], usual: str, rows: list[list[str]]) -> int:
+    """How many of the lines above the first run of good rows are data too, with a bad cell."""
+
+    def form(cell: str) -> tuple[bool, int]:
+        return bool(re.search("[.,]", cell)), len(cell.lstrip("-"))
+
+    forms = {(at, form(cell)) for row in rows for at, cell in enumerate(row)}
+
+    def has_sample(row: list[str]) -> bool:
+        found = kinds(row)
+        numbers = [at for at, kind in enumerate(found) if kind == "n"]
+        alike = any((at, form(row[at])) in forms and form(row[at])[0] for at in numbers)
+        return alike and len(numbers) >= usual.count("n") - 1
+
+    for count in range(min(_FIRST_RUN, len(above)), 0, -1):
+        row, before = above[-count], kinds(above[-count - 1]) if count < len(above) else ""
+        # Under a row of titles, or else whole: "Gain,1.25" is more likely a setting.
+        titled = len(before) == len(usual) and "n" not in before and " " not in row[0]
+        is_row = _fits(row, usual) or (titled and _are_titles(above[-count - 1]))
+        equally_wide = all(len(kinds(later)) == len(usual) for later in above[-count:])
+        if has_sample(row) and is_row and equally_wide:
+            return count
+    return 0
+
+
+def _are_titles(row: list[str]) -> bool:
+    """Two words alone may be a setting, such as `Device,ABC`."""
+    return len(row) > 2 or bool(re.search(r"(?i)time|^[txa]\b|acc|vib|^ch|[(\[]", "\n".join(row)))
+
+
+def _sparse_columns(rows: list[list[str]], usual: str) -> list[int]:
+    counts = Counter(
+        (at, kinds([cell]))
+        for row in rows
+        for at, cell in enumerate(row)
+        if cell and usual[at : at + 1] in "_"
+    )
+    return [
+        at
+        for (at, kind), count in counts.items()
+        if kind == "n" and count >= max(FEWEST_VALUES, 10 * counts[at, "x"])
+    ]
+
+
+def _could_be_one_column(lines: list[str]) -> bool:
+    """`9,5035` is two numbers or one; one, if the first hardly moves or the second is a digit."""
+    parts = [match for line in lines if (match := re.fullmatch(r"(-?\d+),(\d+)\s*", line))]
+    if 2 * len(parts) <= len(lines):
+        return False
+    wholes = [int(match[1]) for match in parts]
+    return wholes != sorted(set(wholes)) and (
+        max(wholes) - min(wholes) <= 1 or all(len(match[2]) == 1 for match in parts)
+    )
+
+
+def _separator_by_title(lines: list[str], example: str) -> str | None:
+    titles = [line for line in lines[:-_SAMPLED_LINES] or lines if re.search(r"[^\W\d]", line)]
+    if not titles:
+        raise InputError(
+            f"{example.strip()!r} could be one number or two; put a row of titles above the "
+            "columns, or export it with semicolons"
+        )
+    return "," if "," in titles[-1] else None
 
 
 def _refuse_ambiguous(cells: list[str], separator: str | None) -> None:
@@ -138,7 +162,7 @@ def _refuse_ambiguous(cells: list[str], separator: str | None) -> None:
         marked = [cell for cell in cells if mark in cell]
         if (
             marked
-            and all(map(_GROUPED.fullmatch, marked))
+            and all(map(GROUPED.fullmatch, marked))
             and any(re.fullmatch(r"[+-]?\d{3}([.,]\d+)?", c) and mark not in c for c in cells)
         ):
             raise InputError(
@@ -146,44 +170,18 @@ def _refuse_ambiguous(cells: list[str], separator: str | None) -> None:
             )
 
 
-def read_titles(above: list[str], layout: Layout) -> tuple[list[str], list[str]]:
-    """The name and the unit of each cell of a row, '' where there is none."""
-    width = max(layout.numbers + layout.times) + 1
-    rows = [_title_cells(line, layout, width) for line in above if not is_blank(line)]
-    rows = [row for row in rows if not re.fullmatch(r"[-=*_]*", "".join(row))]
-    units = [""] * width
-    if rows and rows[-1] and all(map(is_unit, rows[-1])):
-        units = rows.pop()
-    for row in rows:
-        if (
-            row
-            and re.fullmatch(r"(y_)?units?(_label)?:?", row[0], re.I)
-            and 0 not in layout.numbers
-        ):
-            units = ["", *row[1:]]
-    # Only an index column goes without a name.
-    if rows and rows[-1] and all(rows[-1][at] for at in layout.numbers if at > 0):
-        return rows[-1], units
-    return [""] * width, units
-
-
-def _title_cells(line: str, layout: Layout, width: int) -> list[str]:
-    line = line.lstrip("#%").rstrip("\n")
-    if layout.separator:
-        cells = split(line, layout.separator)
-    elif width == 1:
-        cells = [] if re.search("[:=]", line) else [line.strip(' \t",;')]
-    else:
-        ways = [re.split(gap, line.strip()) for gap in (r"\s{2,}|\t", r"\s+(?![\s(\[])", r"\s+")]
-        cells = next((way for way in ways if len(way) == width), [])
-    return [cell.strip('"') for cell in cells] + [""] * (width - len(cells))
-
-
-def read_facts(above: list[str]) -> dict[str, float | str]:
-    """Pairs such as `Sample rate: 12 kHz` or `Delta_X<tab>0.000977`."""
-    facts: dict[str, float | str] = {}
-    for line in above:
-        line = line[:1000].replace('"', "").strip()
-        pairs = _FACT.findall(line) or re.findall(r"([^\W\d][\w ]*?) +(\d.*)", line)
-        facts |= dict(pairs)
-    return facts
+def _refuse_mixed(cells: list[str], kind: str) -> None:
+    """A column of text that hides samples, or that says whose turn it is."""
+    hidden = {match[1] for cell in cells if (match := _LABELLED_NUMBER.search(cell))}
+    if len(hidden) > FEWEST_VALUES:
+        raise InputError(
+            f"a label stands in one cell with a value, as in {cells[-1][:40]!r}; "
+            "save the numbers alone, a column each"
+        )
+    labels = sorted(set(cells) - {""})
+    changes = sum(a != b and bool(a and b) for a, b in pairwise(cells))
+    if kind == "x" and 10 * len(labels) < len(cells) < 5 * changes:
+        raise InputError(
+            f"rows of {' and '.join(map(repr, labels[:3]))} take turns in one column; "
+            "save each axis or sensor as its own column"
+        )

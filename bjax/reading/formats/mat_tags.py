@@ -1,4 +1,4 @@
-"""The structure of a variable in a MAT file of version 5 to 7.
+"""A check of the variables in a MAT file of version 5 to 7, before SciPy reads them.
 
 SciPy trusts its sizes and types, and one damaged tag makes it crash the whole process, so every
 variable is walked here first.
@@ -9,47 +9,63 @@ from __future__ import annotations
 import math
 import mmap
 import struct
-from typing import NamedTuple
+import zlib
 
-import numpy as np
+from bjax.reading.formats.contents import check_size
 
+HEADER_BYTES = 128
+_PEEKED_BYTES = 2**10  # Hold all the tags of a plain array, which then need not be unpacked twice.
 # Element types and array classes, numbered as in scipy.io.matlab.
-_MATRIX = 14
-_DATA_TYPES = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8"}
-_DATA_TYPES |= {12: "i8", 13: "u8", 16: "u1", 17: "u2", 18: "u4"}
+_MATRIX, _COMPRESSED = 14, 15
+_ITEM_BYTES = {1: 1, 2: 1, 3: 2, 4: 2, 5: 4, 6: 4, 7: 4, 9: 8, 12: 8, 13: 8, 16: 1, 17: 2, 18: 4}
 _CELL, _STRUCT, _OBJECT, _CHAR, _SPARSE, _FUNCTION, _OPAQUE = 1, 2, 3, 4, 5, 16, 17
 _NUMERIC = range(6, 16)
 _LOGICAL_FLAG, _COMPLEX_FLAG = 0x200, 0x800
 
 
-class PlainArray(NamedTuple):
-    """Its values lie in column order from byte `offset` of the data that was walked."""
+def check_variables(path: str, order: str) -> None:
+    """Raise if any variable is damaged or too large. `order` is the byte order, `<` or `>`."""
+    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        start, unpacked = HEADER_BYTES, 0
+        while start < len(data):
+            kind, length = struct.unpack_from(order + "II", data, start)
+            stop = start + 8 + length
+            if stop > len(data):
+                raise EOFError("it ends in the middle of a variable")
+            if kind == _COMPRESSED:
+                first = data[start + 8 : min(stop, start + 8 * _PEEKED_BYTES)]
+                peek = zlib.decompressobj().decompress(first, _PEEKED_BYTES)
+                size = 8 + struct.unpack_from(order + "II", peek)[1]
+                check_size(path, unpacked := unpacked + size)
+                try:
+                    _Tags(peek, order).check_matrix(size)
+                except struct.error:  # Unlike a plain array, it has tags beyond its start.
+                    whole = zlib.decompressobj().decompress(data[start + 8 : stop], size)
+                    _Tags(whole, order).check_matrix(size)
+            else:
+                _Tags(data, order, start).check_matrix(stop)
+            start = stop
 
-    name: str
-    shape: tuple[int, ...]
-    dtype: np.dtype
-    offset: int
 
-
-class Tags:
+class _Tags:
     """A walk over one variable's tags in the sequence in which SciPy will read them."""
 
     def __init__(self, data: bytes | memoryview | mmap.mmap, order: str, position: int = 0) -> None:
         self.data, self.order, self.position = data, order, position
 
-    def check_matrix(self) -> PlainArray | None:
-        """Step over a variable, and describe it if it is an array of real numbers."""
+    def check_matrix(self, end: int) -> None:
+        """Step over a variable that stops by byte `end`; raise where its tags do not add up."""
         kind, length = self._words(2)
         if kind != _MATRIX:
             raise ValueError(f"an array's tag has the type {kind}")
         if length == 0:
-            return None
+            return
         flags = self._words(4)[2]
         array_class = flags & 0xFF
         if array_class == _OPAQUE:
             self._skip(3)
-            self.check_matrix()
-            return None
+            self.check_matrix(end)
+            return
         shape = self._integers()
         if not shape:
             raise ValueError("an array has no dimensions")
@@ -58,21 +74,19 @@ class Tags:
         name = str(self.data[start : start + length], "latin-1")
         if array_class in _NUMERIC and not flags & (_COMPLEX_FLAG | _LOGICAL_FLAG):
             kind, start, length = self._element()
-            dtype = np.dtype(self.order + _DATA_TYPES[kind])
-            if count * dtype.itemsize != length:
+            if count * _ITEM_BYTES[kind] != length or start + length > end:
                 raise ValueError(f"the size of {name!r} disagrees with its shape")
-            return PlainArray(name, shape, dtype, start)
+            return
         if array_class <= _CHAR and count > len(self.data):
             raise struct.error(f"an array claims {count} entries")
         if array_class in (_CELL, _STRUCT, _OBJECT):
             for _ in range(count * self._members(array_class)):
-                self.check_matrix()
+                self.check_matrix(end)
         elif array_class == _FUNCTION:
-            self.check_matrix()
+            self.check_matrix(end)
         else:
             imaginary = bool(flags & _COMPLEX_FLAG) and array_class != _CHAR
             self._skip((3 if array_class == _SPARSE else 1) + imaginary)
-        return None
 
     def _members(self, array_class: int) -> int:
         if array_class == _CELL:
@@ -93,7 +107,7 @@ class Tags:
         else:
             start = self.position
             self.position += length + -length % 8
-        if kind not in _DATA_TYPES:
+        if kind not in _ITEM_BYTES:
             raise ValueError(f"an element's tag has the type {kind}")
         return kind, start, length
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import itertools
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -16,7 +17,8 @@ from bjax.reading.formats.contents import Column, Contents, check_size
 from bjax.reading.formats.delimited import read_lines
 from bjax.reading.formats.layout import NoNumbersError
 
-_SNIFFED_BYTES = 2**16
+_SNIFFED_BYTES = 2**16  # Hold any header.
+_BLOCK = 2**22  # Characters: enough to share among pyarrow's threads, and little memory.
 #: A recording has too few letters to tell one single-byte code page from another.
 ENCODINGS = (
     "utf-8",
@@ -31,6 +33,7 @@ ENCODINGS = (
 
 
 def open_text(path: str, encodings: Sequence[str] = ENCODINGS) -> TextIO:
+    """The file as text, in whichever of `encodings` chardet finds."""
     import chardet
 
     with open(path, "rb") as file:
@@ -43,8 +46,9 @@ def open_text(path: str, encodings: Sequence[str] = ENCODINGS) -> TextIO:
 
 
 def read_text(path: str) -> Contents:
+    """The block of numbers in a text file, and what its header says."""
     with open_text(path) as file:
-        return read_lines(file)
+        return read_lines(file, iter(lambda: file.read(_BLOCK) + file.readline(), ""))
 
 
 def holds_numbers(path: str) -> bool:
@@ -82,11 +86,17 @@ def _cell_text(value: object) -> str:
     return "" if value is None else " ".join(str(value).split())
 
 
+def _blocks(lines: Iterator[str]) -> Iterator[str]:
+    return iter(lambda: "".join(itertools.islice(lines, 2**16)), "")
+
+
 def read_xlsx(path: str) -> Contents:
+    """Every visible sheet that holds numbers; with several, names begin with the sheet's."""
     tables = {}
     for title, rows in sheets(path):
+        lines = ("\t".join(row) + "\t\n" for row in rows)
         try:
-            tables[title] = read_lines("\t".join(row) + "\t" for row in rows)
+            tables[title] = read_lines(lines, _blocks(lines))
         except NoNumbersError:
             continue
     merged = Contents()
@@ -101,6 +111,7 @@ def read_xlsx(path: str) -> Contents:
 
 
 def read_parquet(path: str) -> Contents:
+    """Its columns of numbers and times, and as facts the schema's metadata."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 

@@ -6,12 +6,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from bjax.reading.formats.contents import MAX_CHANNELS, Column, Contents
-
-_FEWEST_VALUES = 8
+from bjax.reading.formats.contents import FEWEST_VALUES, MAX_CHANNELS, Column, Contents
 
 
 def from_variables(variables: Mapping[str, object]) -> Contents:
+    """Arrays become columns, and scalars and texts facts, named as in `run(2).acc[1]`."""
     contents = Contents()
     for name, value in variables.items():
         _add(contents, str(name), value)
@@ -25,8 +24,6 @@ def _add(contents: Contents, name: str, value: object) -> None:
     elif isinstance(value, list):
         for number, child in enumerate(value, 1):
             _add(contents, f"{name}({number})" if len(value) > 1 else name, child)
-    elif isinstance(value, Column):
-        contents.columns.append(value)
     elif isinstance(value, bytes):
         contents.facts[name] = value.decode(errors="replace")
     elif isinstance(value, str | int | float):
@@ -38,9 +35,9 @@ def _add(contents: Contents, name: str, value: object) -> None:
 def _add_array(contents: Contents, name: str, array: np.ndarray) -> None:
     if array.dtype.names:
         _add(contents, name, {field: array[field] for field in array.dtype.names})
-    elif array.dtype.kind == "O" or array.size == 1:
+    elif array.dtype.kind in "OSU" or array.size == 1:
         _add(contents, name, array.tolist())
-    elif array.dtype.kind not in "iuf" or max(array.shape, default=0) < _FEWEST_VALUES:
+    elif array.dtype.kind not in "iuf" or max(array.shape, default=0) < FEWEST_VALUES:
         return
     elif array.ndim == 1:
         contents.columns.append(Column(name, array))
