@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from bjax.dsp.speed.tacho import tacho_speeds
+from bjax.dsp.speed.vibration import vibration_speeds
 from bjax.recordings.recording import Recording
 
 Source = Literal["tacho", "signal", "stated"]
@@ -52,14 +53,14 @@ class Motion:
 
 def follow_shaft(recording: Recording) -> Motion:
     """How the recording's speed changes: by its tacho if that works, else by its vibration."""
+    steps = min(max(2, round(recording.duration * _KNOTS_A_SECOND)), recording.n_samples)
     if recording.tacho is None:
-        return _from_signal(recording)
-    knots = max(2, round(recording.duration * _KNOTS_A_SECOND))
-    times = np.linspace(0, recording.duration, knots + 1)
+        return _from_signal(recording, steps)
+    times = np.linspace(0, recording.duration, steps + 1)
     measured = tacho_speeds(recording, recording.tacho, (times[1:] + times[:-1]) / 2)
     if measured is None or measured.speeds.max() < _STANDING_HZ:
         # A loose cable looks the same as a stop, so the vibration is still measured.
-        motion = _from_signal(recording)
+        motion = _from_signal(recording, steps)
         remark = "tacho_unusable" if measured is None else "tacho_silent"
         return replace(motion, stopped=measured is not None, remarks=(remark, *motion.remarks))
     motion, mean = _from_speeds(times, measured.speeds, "tacho")
@@ -78,6 +79,11 @@ def _from_speeds(times: np.ndarray, speeds: np.ndarray, source: Source) -> tuple
     return Motion(times, even_times, source=source, steady=False, remarks=remarks), mean
 
 
-def _from_signal(recording: Recording) -> Motion:
-    ends = np.array([0, recording.duration])
-    return Motion(ends, ends)
+def _from_signal(recording: Recording, steps: int) -> Motion:
+    followed = vibration_speeds(recording, steps)
+    if followed is None or (followed.speeds.all() and not followed.tracked):
+        ends = np.array([0, recording.duration])
+        return Motion(ends, ends, lost=followed is not None and followed.lost)
+    times = np.linspace(0, recording.duration, steps + 1)
+    motion, _ = _from_speeds(times, followed.speeds, "signal" if followed.tracked else "stated")
+    return replace(motion, lost=followed.lost)

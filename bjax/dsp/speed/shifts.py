@@ -1,0 +1,81 @@
+"""On a logarithmic frequency axis a change of speed shifts all lines alike, whatever the order."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from bjax.dsp.spectra import TINY, power
+from bjax.dsp.speed.traces import BINS, floor_of, moving_mean, read_between
+
+#: The step of the logarithmic axis: a shift by one cell is 1% of the speed.
+CELL = 0.01
+_LOWEST_BIN = 3  # The window leaks a frame's mean into those below.
+_LOG_OFFSET = 3  # times the floor: a faint line counts by its power, a tall one by its logarithm
+_HUMP_CELLS = 18  # either way; anything broader is a resonance and not a line
+_NEIGHBOURING = 1.6  # A Hann window makes about so many bins alike.
+_LEAST_WEIGHT = 0.05  # so that a trace whose lines were overlooked can still be heard
+
+
+@cache
+def _cell_weights(n_bins: int) -> np.ndarray:
+    """(bins, cells): each cell's mean level less that around it, weighted by its width in bins."""
+    centres = np.exp(np.arange(np.log(_LOWEST_BIN), np.log(n_bins - _LOWEST_BIN), CELL))
+    widths = np.maximum(CELL * centres, 1)
+    sums = np.cumsum(np.eye(n_bins), axis=-1)
+    above, below = (read_between(sums, centres - 0.5 + side * widths) for side in (0.5, -0.5))
+    means = (above - below) / widths
+    return ((means - moving_mean(means, _HUMP_CELLS)) * np.sqrt(CELL * centres)).astype(np.float32)
+
+
+def log_spectra(spectra: np.ndarray) -> np.ndarray:
+    """The lines of (traces, frames, bins) complex spectra, as (frames, traces, cells)."""
+    powers = power(spectra[..., :BINS])
+    levels = np.log(powers / floor_of(powers) + _LOG_OFFSET).swapaxes(0, 1)
+    cells = levels.reshape(-1, levels.shape[-1]) @ _cell_weights(levels.shape[-1])
+    return cells.reshape(*levels.shape[:-1], -1)
+
+
+def matches(before: np.ndarray, after: np.ndarray, reach: int) -> np.ndarray:
+    """How well `after` matches `before` when the speed rose by -reach to reach cells between them.
+
+    From two (frames, traces, cells) to (frames, traces, shifts), in standard deviations of noise.
+    """
+    n_cells = after.shape[-1]
+    padded = np.zeros((*after.shape[:-1], n_cells + 2 * reach), np.float32)
+    padded[..., reach:-reach] = after
+    products = np.einsum("ftc,ftsc->fts", before, sliding_window_view(padded, n_cells, axis=-1))
+    squares = [np.einsum("ftc,ftc->t", cells, cells) / len(cells) for cells in (before, after)]
+    return products / (np.sqrt(squares[0] * squares[1] * _NEIGHBOURING / n_cells)[:, None] + TINY)
+
+
+def pooled(scores: np.ndarray, path: np.ndarray | int | None = None) -> np.ndarray:
+    """(frames, traces, shifts) to (frames, shifts). A trace counts by its match on `path`."""
+    weights = np.ones(scores.shape[1], np.float32)
+    if path is not None:
+        weights = np.maximum(scores[np.arange(len(scores)), :, path].mean(axis=0), _LEAST_WEIGHT)
+    return np.einsum("fts,t->fs", scores, weights / np.linalg.norm(weights))
+
+
+def best_path(scores: np.ndarray, stiffness: float) -> tuple[np.ndarray, float]:
+    """The (frames,) shifts with the most score less `stiffness` a squared step, and that total."""
+    shifts = np.arange(scores.shape[1], dtype=np.float32)
+    cost = stiffness * np.subtract.outer(shifts, shifts) ** 2
+    totals = scores.copy()
+    for frame in range(1, len(scores)):
+        totals[frame] += (totals[frame - 1] - cost).max(axis=1)
+    path = [totals[-1].argmax()]
+    for total in totals[-2::-1]:
+        path.append((total - cost[path[-1]]).argmax())
+    return np.array(path[::-1]), float(totals[-1].max())
+
+
+def fine_shifts(scores: np.ndarray, path: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each frame's change of log speed, between the cells of `path`, and how sharp its match is."""
+    frames, middle = np.arange(len(path)), np.clip(path, 1, scores.shape[1] - 2)
+    below, at, above = (scores[frames, middle + side] for side in (-1, 0, 1))
+    bend = np.maximum(2 * at - below - above, _LEAST_WEIGHT)
+    between = np.clip((above - below) / (2 * bend), -0.5, 0.5)
+    return CELL * (path + between - scores.shape[1] // 2), bend

@@ -1,0 +1,116 @@
+"""The motion of one stretch of running: steady, tracked or lost. A track must sharpen lines."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import fft
+
+from bjax.dsp.spectra import TINY, local_median, power
+from bjax.dsp.speed.shifts import log_spectra
+from bjax.dsp.speed.steadiness import Steadiness
+from bjax.dsp.speed.traces import FRAME, frame_spectra, line_traces, moving_mean
+from bjax.dsp.speed.tracking import Track, by_angle, track_speed
+
+_FEWEST_FRAMES = 6  # With fewer, a frame has too few others to be compared with.
+_LONG_FRAME = 6 * FRAME  # About the 32 turns that the measurement resolves.
+_LINE_SURROUND = 12  # bins either way; a line's share of their power measures its sharpness
+# A track must raise the sharpness by this factor, and by as much again as a line 10 dB high has.
+_GAIN_FACTOR, _ONE_LINE = 1.2, 40
+# A frame's match with the others, in standard deviations. A track fitted to noise reaches 3, and
+# more for each factor of e by which it changes the speed.
+_REAL_MATCH, _MATCH_A_CHANGE, _CLEAR_MATCH = 3.5, 1.5, 7
+_FOLLOWED_SHARE = 0.7  # of frames; where fewer match at all, much of a track is a guess
+_SLIGHT = 0.004  # of the speed, end to end; a bearing's slip alone moves its lines as much
+_WIDE = 0.04  # Lines that move less would go with the tones that stay put.
+
+# A frame's length, and whether lines are followed from frame to frame. Long frames find faint
+# lines, and short ones a fast change.
+_Attempt = tuple[int, bool]
+_IN_PLACE, _SWEEP = (FRAME, False), (FRAME, True)
+_FAINT_SWEEP, _FAST_SWEEP = (2 * FRAME, True), (FRAME // 2, True)
+
+
+class Stretch(NamedTuple):
+    """`speeds` is (knots,) evenly spread, with mean 1. `lines` is (traces, cells), the log spectrum
+    at that mean speed, in frames of `frame` samples."""
+
+    speeds: np.ndarray
+    lines: np.ndarray
+    frame: float
+    tracked: bool = False
+    lost: bool = False
+
+
+def follow_stretch(samples: np.ndarray, look: Steadiness) -> Stretch:
+    """Of (channels, samples), given the first look at them."""
+    steady = Stretch(np.ones(2), look.lines, look.frame)
+    if look.steady:
+        return steady
+    length = fft.prev_fast_len(samples.shape[1])
+    frames = fft.next_fast_len(round(length / look.frame))
+    traces = line_traces(samples[:, :length], frames)
+    found = None
+    if not look.holding:
+        found = _best_track(traces, [_SWEEP, _IN_PLACE, _FAINT_SWEEP, _FAST_SWEEP], _SLIGHT)
+    elif look.wobbling:
+        found = _best_track(traces, [_IN_PLACE, _SWEEP], _SLIGHT)
+    if not found and look.holding and look.moving:
+        # The lines that hold may be the mains', or sharp resonances, and would hold a track back.
+        found = _best_track(_without_tones(traces), [_SWEEP, _FAINT_SWEEP], _WIDE)
+        if found and _smears_envelopes(traces, found, len(samples)):
+            return steady._replace(lost=True)
+    if not found:
+        return steady._replace(lost=look.racing and not look.holding)
+    knots = np.linspace(0, samples.shape[1] / length, 8 * len(found.log_speed))
+    speeds = np.exp(np.interp(knots, np.linspace(0, 1, len(found.log_speed)), found.log_speed))
+    lines = log_spectra(frame_spectra(found.even_traces, FRAME, FRAME)).mean(axis=0)
+    lost = np.mean(found.match > _REAL_MATCH / 2) < _FOLLOWED_SHARE
+    return Stretch(speeds / speeds.mean(), lines, length / frames, True, bool(lost))
+
+
+def _best_track(traces: np.ndarray, attempts: list[_Attempt], least: float) -> Track | None:
+    """The sharpest track that changes the speed by `least` or more. A clear one ends the search."""
+    best, sharpest, matched = None, _GAIN_FACTOR * _sharpness(traces) + _ONE_LINE, False
+    for frame, sweeping in attempts:
+        # Short frames give noise the most freedom, so they only improve on a sign of lines.
+        if traces.shape[1] < _FEWEST_FRAMES * frame or (frame < FRAME and not matched):
+            continue
+        track = track_speed(traces, frame, sweeping)
+        sharpness, change = _sharpness(track.even_traces), np.ptp(track.log_speed)
+        real = track.match.mean() > _REAL_MATCH + _MATCH_A_CHANGE * change
+        matched |= real and sweeping
+        if real and change > least and sharpness > sharpest:
+            best, sharpest = track, sharpness
+        if np.quantile(track.match, 0.2) > _CLEAR_MATCH and (best is track or change < least):
+            break
+    return best
+
+
+def _without_tones(traces: np.ndarray) -> np.ndarray:
+    """With all that is sharp over the whole stretch cut down to the floor beside it."""
+    values = fft.rfft(traces)
+    magnitude = np.abs(values)
+    floor = local_median(magnitude, 4 * traces.shape[1] // FRAME)
+    tones = moving_mean(magnitude, 2) > 2 * floor
+    return fft.irfft(np.where(tones, values * (floor / (magnitude + TINY)), values))
+
+
+def _smears_envelopes(traces: np.ndarray, track: Track, channels: int) -> bool:
+    """If it does, the track may be another machine's, and would hide this one's fault."""
+    envelopes = traces[channels:]
+    return _sharpness(envelopes) > _sharpness(by_angle(envelopes, track.log_speed)) + 3 * _ONE_LINE
+
+
+def _sharpness(traces: np.ndarray) -> float:
+    """The sum of the lines' squared heights over the mean around them, past what noise reaches.
+
+    It grows as a line narrows, and the tallest line counts as seven of 10 dB.
+    """
+    length = min(_LONG_FRAME, traces.shape[1] // 2)
+    powers = power(frame_spectra(traces, length, length // 2))
+    mean, count = powers.mean(axis=1, dtype=np.float64), powers.shape[1]
+    noise = 1 + 3.5 / np.sqrt(count) + 3 / count
+    heights = mean / (moving_mean(mean, _LINE_SURROUND) + TINY)
+    return float(np.maximum(heights**2 - noise**2, 0).sum())
