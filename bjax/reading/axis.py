@@ -15,6 +15,7 @@ from bjax.recordings.units import plain, seconds_in, split_unit
 
 _FREQUENCY = re.compile(r"f|.*fre[qc]u?.*|频率|[km]?hz|cpm|orders?|ordnung|rad/s", re.I)
 _SPECTRUM = re.compile(r"(?<![a-z])(spe[ck]trum|fft|psd)(?![a-z])|/\s*hz", re.I)
+_SOURCE = re.compile(r"(axis|channel|ch|sensor|direction)(\W|_)?(id|no|number)?|id", re.I)
 # Clocks of loggers run a little off the rate that was set.
 _CLOCK_ERROR = 0.01
 
@@ -30,12 +31,13 @@ class Axis(NamedTuple):
     start: float = 0.0
 
 
-def read_axis(channels: Channels, signal: int, warnings: list[str]) -> Axis:
-    """Raises InputError for a spectrum, and where samples are lost."""
+def read_axis(channels: Channels, signal: int, told: float | None, warnings: list[str]) -> Axis:
+    """Raises InputError for a spectrum, and where samples are lost. `told` is the user's rate."""
     column = channels.columns[signal]
     stated = channels.facts.rates(column)
     at = clock_of(channels, signal)
     _refuse_spectrum(channels, signal, at)
+    _refuse_turns(channels, signal)
     if at is None:
         return Axis(stated)
     clock, name = channels.columns[at], channels.names[at]
@@ -44,12 +46,17 @@ def read_axis(channels: Channels, signal: int, warnings: list[str]) -> Axis:
     # Counters, and the microseconds of a time split over columns, start again when they are full.
     split_time = at > 0 and channels.shapes[at - 1] != "wave"
     if split_time or not is_named_time(clock):
-        wraps = np.flatnonzero(times[1:] < times[:-1])[:1]
-        if wraps.size and wraps[0]:
-            if not split_time:
-                warnings.append(f"{name} starts again after sample {wraps[0] + 1}")
+        wraps = np.flatnonzero(times[1:] < times[:-1])
+        if wraps.size and wraps[0] and split_time:
             times = times[: wraps[0] + 1]
-    rate, tolerance, remarks = pace_of(times, name)
+        elif wraps.size and wraps[0]:
+            warnings.append(f"{name} starts again after sample {wraps[0] + 1}")
+            steps = np.diff(times.astype(np.float64), prepend=0)
+            steps[wraps + 1] = np.median(steps)
+            times = np.cumsum(steps)
+    is_index = clock.name and not is_named_time(clock)
+    expected = 0 if is_index else stated[0] if stated else told
+    rate, tolerance, remarks = pace_of(times, name, expected)
     warnings += remarks
     seconds = seconds_of(channels, at)
     # In milliseconds the same steps would mean a megahertz or more.
@@ -101,3 +108,14 @@ def _refuse_spectrum(channels: Channels, signal: int, clock: int | None) -> None
         found.append(f"it is called {title!r}")
     if found:
         raise InputError(f"a spectrum, not a waveform ({found[0]}); export the time signal")
+
+
+def _refuse_turns(channels: Channels, signal: int) -> None:
+    for at, column in enumerate(channels.columns):
+        if at != signal and _SOURCE.fullmatch(own_name(column)):
+            head = column.values[:1000]
+            if 10 * len(np.unique(head)) < len(head) < 5 * np.count_nonzero(np.diff(head)):
+                raise InputError(
+                    f"by its column {column.name!r}, several signals take turns in one column; "
+                    "save each axis or sensor as its own column"
+                )

@@ -47,7 +47,7 @@ class Channels:
         self.names = [column.name or f"column {at + 1}" for at, column in enumerate(columns)]
         self.shapes = [shape_of(column.values) for column in columns]
         self.speeds = [at for at, column in enumerate(columns) if is_speed(column)]
-        self.tacho = None if tacho is None else _find(tacho, self.names, list(range(len(columns))))
+        self.tacho = None if tacho is None else self._find_tacho(tacho)
         self._shortest = min(FEWEST_SAMPLES, max((len(c.values) for c in columns), default=0))
         steady = self._steady_columns()
         owners = (c.name for c in columns if len(c.values) >= self._shortest and not is_speed(c))
@@ -95,6 +95,12 @@ class Channels:
         evident = self._evident()
         return [self.names[at] for at in self._candidates() if at not in evident]
 
+    def _find_tacho(self, tacho: str) -> int:
+        try:
+            return _find(tacho, self.names, list(range(len(self.columns))))
+        except InputError as error:
+            raise InputError(f"no `tacho`: {error}") from error
+
     def _steady_columns(self) -> dict[str, float]:
         """A rate or a speed may be a column that repeats one value, or nearly."""
         facts = {}
@@ -114,6 +120,8 @@ class Channels:
         if at == self.tacho or at in self.speeds:
             return True
         name = own_name(self.columns[at])
+        if re.match("(?i)t(ime)?[_ ]", name) and self.shapes[at] == "ramp":
+            return False  # The clock of a speed or a temperature.
         if not _NOT_VIBRATION.search(name) or _VIBRATION.search(name):
             return is_rate(name) and self.shapes[at] == "level"
         return signal_unit(self.facts.unit(self.columns[at])) not in ACCELERATION | VELOCITY

@@ -54,8 +54,12 @@ def rate_from_step(step: float) -> float | None:
     return tidy_rate(1 / step, min(0.5 / int(digits), 5e-4))
 
 
-def pace_of(times: np.ndarray, name: str) -> Pace:
-    """Raises InputError where samples are lost, or time steps back."""
+def pace_of(times: np.ndarray, name: str, expected: float | None = None) -> Pace:
+    """Raises InputError where samples are lost, or time steps back.
+
+    Uneven times that keep to the `expected` rate in Hz have lost nothing. It is 0 for an index,
+    which has no excuse for a skip.
+    """
     if len(times) < 3:
         return Pace(None, 0, [])
     shortest, longest = math.inf, -math.inf
@@ -69,7 +73,8 @@ def pace_of(times: np.ndarray, name: str) -> Pace:
         # A coarse clock stands still for several samples, then ticks.
         ticks = np.flatnonzero(steps)
         if len(ticks):
-            remarks = _check_gaps(times, steps, ticks, name)
+            _check_breaks(times, steps, name)
+            remarks = _check_losses(times, steps, name, expected)
             _check_turns(steps, ticks, name)
         if len(ticks) < 2:
             return Pace(None, 0, remarks)
@@ -89,45 +94,60 @@ def _without_sexagesimal_jumps(times: np.ndarray) -> np.ndarray:
     return times
 
 
-def _check_gaps(times: np.ndarray, steps: np.ndarray, ticks: np.ndarray, name: str) -> list[str]:
-    def jump(at: int) -> str:
-        return f"after sample {at + 1}: {name} goes from {times[at]:.10g} to {times[at + 1]:.10g}"
+def _jump(times: np.ndarray, is_gap: np.ndarray, name: str) -> str:
+    at = int(is_gap.argmax())
+    return f"after sample {at + 1}: {name} goes from {times[at]:.10g} to {times[at + 1]:.10g}"
 
-    longest_usual = float(np.quantile(np.abs(steps[ticks]), 0.99, method="lower"))
+
+def _check_breaks(times: np.ndarray, steps: np.ndarray, name: str) -> None:
+    longest_usual = float(np.quantile(np.abs(steps[steps != 0]), 0.99, method="lower"))
     broken = (steps < 0) | (steps > 2.5 * longest_usual)  # More than one sample is missing.
     if broken.any():
         raise InputError(
-            f"a gap or restart {jump(int(broken.argmax()))}; "
+            f"a gap or restart {_jump(times, broken, name)}; "
             "save each unbroken, ascending stretch as its own file"
         )
-    usual = float(np.median(steps))
-    if usual == 0:
-        return []
+
+
+def _check_losses(
+    times: np.ndarray, steps: np.ndarray, name: str, expected: float | None
+) -> list[str]:
+    """For gaps so many that they pass for usual steps."""
+    usual, mean = float(np.median(steps[steps > 0])), float(steps.mean())
     # Stamps from a busy computer scatter, so only a far longer step shows a loss among them.
-    is_steady = np.mean(np.abs(steps - usual) < 0.1 * usual) > 0.6
-    skips = steps > (1.75 if is_steady else 4) * usual
-    if not skips.any() or _is_rounded(times, usual):
+    is_steady = np.mean(np.abs(steps - usual) < 0.1 * usual) > 0.5
+    skips = steps > (1.75 if is_steady else 3.5) * usual
+    as_expected = expected and _is_power_of_ten(mean * expected)  # In whichever unit.
+    if not skips.any() or as_expected or (expected is None and _is_rounded(times, usual)):
         return []
-    # A stamp that only came late is made up for by the short steps after it.
-    lost = 1 - steps[~skips & (steps > usual / 2)].mean() / steps.mean()
+    # A stamp that only came late is made up for by the short steps after it, so leave those out.
+    at = np.arange(len(steps))
+    caught_up = np.maximum.accumulate(np.where(skips, at + 1.5 * steps / mean, -1)) < at
+    true_steps = [steps[caught_up], steps[~skips & (steps > usual / 2) & is_steady]]
+    lost = max((1 - each.mean() / mean for each in true_steps if len(each) > 50), default=0)
     if lost > _MOST_LOST:
         raise InputError(
-            f"{lost:.0%} of the samples are lost, in {skips.sum()} gaps, the first "
-            f"{jump(int(skips.argmax()))}; record it again, or if only the times are uneven, "
-            "give `fs` and `overrule`"
+            f"samples are lost in {skips.sum()} gaps, the first {_jump(times, skips, name)}; "
+            "record it again, or if only the times are uneven, give `fs` and `overrule`"
         )
     remark = f"{name} skips a step {skips.sum()} time(s), so single samples may be missing"
     return [remark] if lost * len(steps) > 0.5 else []
 
 
 def _is_rounded(times: np.ndarray, step: float) -> bool:
-    """Whether the times are those of an even clock, rounded to a last digit as large as `step`."""
-    even = np.linspace(times[0], times[-1], len(times))
-    return _is_power_of_ten(step) and np.abs(times - even).max() <= step
+    """Whether these are an even clock's times, rounded to a last digit as large as `step`.
+
+    800 Hz in whole milliseconds looks like 1,000 Hz without every fifth sample, so only skips as
+    frequent as those of 800 or 8,192 Hz are taken for rounding.
+    """
+    even, mean = np.linspace(times[0], times[-1], len(times), retstep=True)
+    is_float32 = math.isclose(step, np.spacing(np.float32(times[-1])), rel_tol=0.01)
+    is_decimal = _is_power_of_ten(step) and mean > 1.15 * step
+    return (is_float32 or is_decimal) and np.abs(times - even).max() <= step
 
 
 def _is_power_of_ten(step: float) -> bool:
-    return math.isclose(step, 10 ** round(math.log10(step)), rel_tol=1e-3)
+    return math.isclose(step, 10 ** round(math.log10(step)), rel_tol=3e-3)
 
 
 def _check_turns(steps: np.ndarray, ticks: np.ndarray, name: str) -> None:

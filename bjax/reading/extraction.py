@@ -38,9 +38,16 @@ class Extract:
 
 
 def extract(
-    channels: Channels, selector: str | None, preferred: str | None, read_times: bool = True
+    channels: Channels,
+    selector: str | None,
+    preferred: str | None,
+    fs: float | None,
+    read_times: bool,
 ) -> Extract:
-    """The channels that `selector`, or else `preferred`, asks for, or the one evident signal."""
+    """The channels that `selector`, or else `preferred`, asks for, or the one evident signal.
+
+    `fs` is the rate that the user gave. Without `read_times`, the file's axis is ignored.
+    """
     chosen, selector = channels.choose(selector, preferred)
     columns = [channels.columns[at] for at in chosen]
     names = tuple(channels.names[at] for at in chosen)
@@ -57,7 +64,7 @@ def extract(
         _stack([column.values for column in columns]),
         names,
         selector,
-        read_axis(channels, chosen[0], warnings) if read_times else Axis([]),
+        read_axis(channels, chosen[0], fs, warnings) if read_times else Axis([]),
         facts.speeds(columns[0]) or ([shaft_rpm] if shaft_rpm else []),
         [_unit(replace(column, unit=facts.unit(column))) for column in columns],
         orders,

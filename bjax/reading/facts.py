@@ -13,7 +13,7 @@ from bjax.machine.geometry import FaultOrders
 from bjax.machine.notation import check_orders
 from bjax.reading.clock import rate_from_step
 from bjax.reading.formats.contents import Column
-from bjax.reading.quantities import MIN_FS, quantity, rates_in
+from bjax.reading.quantities import MIN_FS, quantity, rates_in, speeds_in
 from bjax.reading.timestamps import parse_timestamp
 from bjax.recordings.units import RPM, plain, seconds_in, signal_unit, split_unit
 
@@ -86,7 +86,10 @@ class Facts:
 
     def timestamp(self, column: Column) -> datetime | None:
         """When the recording began, from a time stamp or from a date and a time of day."""
-        moment, date, time = (" ".join(self._texts(column, key)) for key in (_MOMENT, _DATE, _TIME))
+        moment, date, time = (
+            next((text for text in self._texts(column, key) if re.search(r"\d[-/.: ]\d", text)), "")
+            for key in (_MOMENT, _DATE, _TIME)
+        )
         for written in (moment, f"{date} {time}".strip(), date, time):
             with suppress(InputError):
                 # A bare number may count anything, and clocks never set show 1904 or 1970.
@@ -144,7 +147,10 @@ def is_speed(column: Column) -> bool:
     in_rpm = plain(column.unit or unit) in RPM or "rpm" in words or words[-1].endswith("rpm")
     # A title such as "DE 1500 rpm" names the condition under which a signal was recorded.
     condition = re.search(r"\d{3}[\W_]?rpm", name, re.I) and not _RECORD.match(name)
-    return in_rpm and not (condition or signal_unit(column.unit or unit) or _is_limit(name))
+    is_clock = words[0] in ("t", "time")
+    return in_rpm and not (
+        condition or is_clock or signal_unit(column.unit or unit) or _is_limit(name)
+    )
 
 
 def is_rate(name: str) -> bool:
@@ -197,7 +203,7 @@ def _speeds(fact: _Fact) -> list[float]:
     match = _SPEED.fullmatch(fact.key)
     if not match and not _SHAFT_RATE.fullmatch(fact.key):
         return []
-    numbers, unit = quantity(fact.value)
+    numbers, unit = speeds_in(fact.value)
     unit = unit or plain(fact.unit) or (match and match[1]) or ""
     if unit == "hz" and _SHAFT_RATE.fullmatch(fact.key):  # A motor's "50 Hz" is its supply.
         return [60 * number for number in numbers[:1] if number > 0]

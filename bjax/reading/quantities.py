@@ -40,7 +40,15 @@ def rates_in(value: object, unit: str = "") -> list[float]:
         return []
     if match[1]:
         return [number * _PREFIXES[match[1]] for number in numbers[:1]]
-    return [number for number in numbers if number >= MIN_FS] or numbers[:1]
+    possible = [number for number in numbers if number >= MIN_FS] or numbers
+    # Those who write 102.400 for thousands round to hundreds, and 416.667 is as a program prints.
+    return possible if re.search(r",|00\b", str(value)) else possible[:1]
+
+
+def speeds_in(value: object) -> tuple[list[float], str]:
+    """As `quantity`. Slewing rings do turn at 1.480 rpm, but 899.875 marks no thousands."""
+    numbers, unit = quantity(value)
+    return numbers[:1] if numbers and numbers[0] >= 100 else numbers, unit
 
 
 def parse_rate(value: object) -> float:
@@ -50,7 +58,7 @@ def parse_rate(value: object) -> float:
 
 def parse_speed(value: object) -> float:
     """A speed in rpm, from a number or from text such as `1480 U/min`."""
-    numbers, unit = quantity(_scalar("rpm", value))
+    numbers, unit = speeds_in(_scalar("rpm", value))
     return check_speed(_only("rpm", value, numbers if unit in {"", *RPM} else []))
 
 

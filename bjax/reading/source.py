@@ -63,7 +63,7 @@ class Source:
         named = None if is_array else claims.told("tacho") or ("tach" if per_turn else None)
         channels = Channels(contents, named)
         read_times = not (options.overrule and claims.told("fs"))
-        file = extract(channels, claims.settle("channel"), preferred, read_times)
+        file = extract(channels, claims.settle("channel"), preferred, claims.told("fs"), read_times)
         claims.warnings.extend(file.warnings)
         fs, speed = claims.rate(file.axis), claims.speed(file.speeds)
         duration = file.signal.shape[1] / fs

@@ -30,7 +30,7 @@ SECONDS = {
 }
 RPM = {"rpm", "r/min", "rev/min", "u/min", "1/min", "min-1", "tr/min", "upm"}
 _OTHER_UNITS = {"", "-", "hz", "khz", "kn", "nm", "°c", "degc", "%", *RPM}
-# After a name, these more often mean vertical, horizontal, motor, inboard or minimum.
+# In a title, these more often mean vertical, horizontal, motor or input.
 _NO_SUFFIXES = {"v", "h", "m", "in"}
 # What stands in brackets to say where a sensor is, not what it measures in.
 _PLACE = re.compile(
@@ -92,7 +92,8 @@ def seconds_in(text: str) -> float | None:
 def is_unit(text: str) -> bool:
     """Whether a cell of a table's head holds a unit of any kind, or nothing."""
     spelt = re.fullmatch(r"\[.*\]|\(.*\)|[AN]", text)
-    return bool(spelt or signal_unit(text) or seconds_in(text) or plain(text) in _OTHER_UNITS)
+    known = signal_unit(text) or seconds_in(text) or plain(text) in _OTHER_UNITS
+    return bool(spelt or (known and text not in _NO_SUFFIXES))
 
 
 def split_unit(title: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from bjax.reading.formats.cells import NUMBER, is_blank, kinds, split
 from bjax.reading.formats.contents import Column
-from bjax.reading.formats.layout import Layout
+from bjax.reading.formats.layout import SIDE_ROWS, Layout
 from bjax.recordings.units import is_unit, seconds_in, signal_unit
 
 _FACT = re.compile(
@@ -19,7 +19,6 @@ _UNIT_CELL = re.compile(
 )
 _UNITS = re.compile(r"(y[_ ])?units?([_ ]label)?:?", re.I)
 _NAMES = re.compile(r"(channel|signal)[_ ]?names?:?", re.I)
-_SIDE_ROWS = 50  # Oscilloscopes list about twenty settings beside the first samples.
 _LONGEST_LINE = 1000  # Bounds the time that the patterns take.
 
 
@@ -41,7 +40,7 @@ def read_header(
             facts |= _pairs(line)
 
     rows = [row for row in rows if not re.fullmatch(r"[-=*_]*", "".join(row))]
-    first = [split(line, layout.separator) for line in head[layout.start :][:_SIDE_ROWS]]
+    first = [split(line, layout.separator) for line in head[layout.start :][:SIDE_ROWS]]
     names, units = _titles(rows, layout)
     for at, column in columns.items():
         column.name, column.unit = "".join(names[at : at + 1]), "".join(units[at : at + 1])
@@ -53,7 +52,7 @@ def read_header(
         beside = [cell for at, cell in enumerate(row) if at not in columns and cell]
         facts |= _pairs("\t".join(beside))
     if layout.times:
-        facts.setdefault("timestamp", " ".join(first[0][layout.times[0] : layout.times[0] + 1]))
+        facts["start time"] = "".join(first[0][layout.times[0] :][:1])
     return columns, facts
 
 
@@ -79,7 +78,8 @@ def _titles(rows: list[list[str]], layout: Layout) -> tuple[list[str], list[str]
         return [row[at] for at in layout.numbers if at > 0 or len(layout.columns) == 1]
 
     def is_names(row: list[str]) -> bool:  # Only an index column goes without a name.
-        return bool(row) and all(over_numbers(row))
+        is_setting = any(NUMBER.fullmatch(cell) and not cell.isdigit() for cell in row[:2])
+        return bool(row) and all(over_numbers(row)) and not is_setting
 
     units: list[str] = []
     if rows and rows[-1] and _UNITS.fullmatch(rows[-1][0]) and len(layout.columns) > 1:
@@ -90,7 +90,11 @@ def _titles(rows: list[list[str]], layout: Layout) -> tuple[list[str], list[str]
         named = len(rows) > 1 and is_names(rows[-2]) and "n" not in kinds(rows[-2])
         # One sure unit under a row of names makes units of the rest, known or not.
         timed = named and seconds_in(cells[0]) and re.match("(?i)time|zeit|t$", rows[-2][0])
-        known = timed or any(map(signal_unit, cells[1:])) or (len(cells) == 1 and "/" in cells[0])
+        known = (
+            timed
+            or any(signal_unit(cell) and is_unit(cell) for cell in cells[1:])
+            or (len(cells) == 1 and "/" in cells[0])
+        )
         if all(map(is_unit, cells)) or (named and known):
             *rows, units = rows
     keyed = [row for row in rows if row and _NAMES.fullmatch(row[0]) and len(layout.columns) > 1]
@@ -113,5 +117,6 @@ def _cells(line: str, layout: Layout) -> list[str]:
 
 def _pairs(line: str) -> dict[str, float | str]:
     """Settings such as `Sample rate: 12 kHz` or `Delta_X<tab>0.000977`."""
-    line = _UNIT_CELL.sub(r" \1", line[:_LONGEST_LINE].replace('"', "").strip())
+    line = line[:_LONGEST_LINE].replace("\N{FULLWIDTH COLON}", ":")
+    line = _UNIT_CELL.sub(r" \1", line.replace('"', "").strip())
     return dict(_FACT.findall(line) or re.findall(r"([^\W\d][\w ]*?) +(\d.*)", line))

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from bjax.errors import InputError
 from bjax.reading.formats.cells import GROUPED, find_separator, is_blank, kinds, split
 from bjax.reading.formats.contents import FEWEST_VALUES
 
+SIDE_ROWS = 50  # Oscilloscopes list about twenty settings beside the first samples.
 _SAMPLED_LINES = 200  # Outnumber any footer.
 _FIRST_RUN = 3  # One or two lines of a header may look like data.
 _LABELLED_NUMBER = re.compile(r"(?:[=>]|[^\W\d]:)\s*([+-]?\d+(?:\.\d+)?)$")
@@ -47,6 +48,7 @@ def find_layout(head: list[str]) -> Layout:
     rows = [split(line, separator) for line in sample]
     patterns = Counter(pattern for pattern in map(kinds, rows) if "n" in pattern)
     if 2 * patterns.total() <= len(rows):
+        _refuse_mixed([row[-1] for row in rows], "")
         raise NoNumbersError
     usual = patterns.most_common(1)[0][0]
 
@@ -103,33 +105,33 @@ def _flawed_first_rows(above: list[list[str]], usual: str, rows: list[list[str]]
         alike = any((at, form(row[at])) in forms and form(row[at])[0] for at in numbers)
         return alike and len(numbers) >= usual.count("n") - 1
 
+    if usual.startswith("_") and usual.count("n") > 1:  # Notes to the left of the first samples.
+        noted = takewhile(lambda row: kinds(row)[1:] == usual[1:] and has_sample(row), above[::-1])
+        if count := len(list(noted)):
+            return count
     for count in range(min(_FIRST_RUN, len(above)), 0, -1):
         row, before = above[-count], kinds(above[-count - 1]) if count < len(above) else ""
-        # Under a row of titles, or else whole: "Gain,1.25" is more likely a setting.
+        # Under a row of titles, or else whole: "Time step,0.001" is more likely a setting.
         titled = len(before) == len(usual) and "n" not in before and " " not in row[0]
-        is_row = _fits(row, usual) or (titled and _are_titles(above[-count - 1]))
         equally_wide = all(len(kinds(later)) == len(usual) for later in above[-count:])
-        if has_sample(row) and is_row and equally_wide:
+        if has_sample(row) and (titled or _fits(row, usual)) and equally_wide:
             return count
     return 0
 
 
-def _are_titles(row: list[str]) -> bool:
-    """Two words alone may be a setting, such as `Device,ABC`."""
-    return len(row) > 2 or bool(re.search(r"(?i)time|^[txa]\b|acc|vib|^ch|[(\[]", "\n".join(row)))
-
-
 def _sparse_columns(rows: list[list[str]], usual: str) -> list[int]:
-    counts = Counter(
-        (at, kinds([cell]))
-        for row in rows
-        for at, cell in enumerate(row)
-        if cell and usual[at : at + 1] in "_"
-    )
+    """Settings stand beside the first rows only, and are few or mixed with text."""
+    found: dict[tuple[int, str], list[int]] = defaultdict(list)
+    for number, row in enumerate(rows):
+        for at, cell in enumerate(row):
+            if cell and usual[at : at + 1] in "_":
+                found[at, kinds([cell])].append(number)
     return [
         at
-        for (at, kind), count in counts.items()
-        if kind == "n" and count >= max(FEWEST_VALUES, 10 * counts[at, "x"])
+        for (at, kind), numbers in found.items()
+        if kind == "n"
+        and (len(numbers) >= FEWEST_VALUES or numbers[-1] > SIDE_ROWS)
+        and len(numbers) > 10 * len(found.get((at, "x"), []))
     ]
 
 
