@@ -23,7 +23,7 @@ _ORDERS, _TONE_WEIGHTS, _ENVELOPE_WEIGHTS = np.array([
     (1, 1.4, 0.2), (2, 1.1, 0.4), (3, 0.7, 0), *((k, 0.25, 0) for k in range(4, 9)),
     (1 / 2, -1.6, -1.6), (3 / 2, -0.8, -0.8), (1 / 3, -2, -2), (2 / 3, -0.8, -0.8),
 ]).T  # fmt: skip
-_WHOLE = _ORDERS == np.rint(_ORDERS)
+_WHOLE = np.rint(_ORDERS) == _ORDERS
 _LEADING_VELOCITY = 1.3  # for the tallest line in velocity, falling to 0 at 30 dB below it
 _SIDEBANDS, _ANY_FAULT = 2.0, 1.1  # a family at no whole order with sidebands, and without
 _OUTER, _INNER, _ELEMENT = 1.5, 1.2, 2.0  # a family where a stated bearing has that fault's

@@ -14,7 +14,7 @@ _SLOWEST_BIN = 4  # Below it a stretch holds too few cycles to tell a line from 
 _STRENGTH_DB = 4  # Up to here strength grows with the level, and then ever more slowly.
 _WANDER = 4e-4  # of its frequency: how far a steady shaft's line strays from its mean place
 _MAINS_HZ = (50.0, 60.0)
-_MAINS_DRIFT = 1e-3  # Grids keep this close to their frequency.
+_MAINS_DRIFT = 2e-3  # Grids keep this close to their frequency.
 _MAINS_HARMONICS = 8
 _MAINS_SHARE = 0.4  # of its strength is left to a line that the mains could have made
 

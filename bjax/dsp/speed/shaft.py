@@ -23,7 +23,7 @@ _PLAIN_SHAFT = 3.0  # log odds, as of two clear harmonics
 _USUAL_HZ, _USUAL_SPREAD = 20.0, 0.62  # of plant machines' speeds; the spread of the logarithm
 _ALL_SPEEDS = 2.0  # the width, in the logarithm, of the speeds that those odds were fitted on
 # The log odds by which another speed must beat the stated one.
-_TO_DOUBT, _TO_OVERRULE, _TO_READ_AS_HERTZ = 1.5, 3.5, 2.0
+_TO_DOUBT, _TO_OVERRULE, _TO_READ_AS_HERTZ = 2.5, 4.0, 2.0
 _BEARING_LEAD = 2.0  # of which so many from a bearing's lines, if the stated speed shows too
 _FASTEST_MISTAKE = 2.2  # times the stated speed; what is faster may be a bearing's own rate
 _SLOWEST_MISTAKE = 0.47  # and what is slower its cage's
@@ -88,7 +88,8 @@ def _check_stated(stated: float, lines: Lines, recording: Recording) -> Shaft:
         excused = max(found.harmonic_odds[_best(odds, near)], -held)
     if (near & firm).any():
         # A fault's line could pull the speed to where it fits best, so the shaft's own decide.
-        own = found.shaft_odds + found.footing - ((ratios - 1) / _USUAL_ERROR) ** 2 / 2
+        own = found.shaft_odds + found.footing + found.harmonic_odds / 2
+        own -= ((ratios - 1) / _USUAL_ERROR) ** 2 / 2
         shaft = _refined(found, _best(own, near & firm), lines, recording)
 
     by_bearing = found.bearing_odds > held_by_bearing + _BEARING_LEAD
