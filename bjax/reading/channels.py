@@ -11,6 +11,7 @@ from bjax.errors import InputError
 from bjax.reading.clock import shape_of
 from bjax.reading.facts import Facts, is_rate, is_speed
 from bjax.reading.formats.contents import Column, Contents
+from bjax.reading.quantities import speeds_in
 from bjax.recordings.recording import FEWEST_SAMPLES
 from bjax.recordings.units import ACCELERATION, VELOCITY, seconds_in, signal_unit, split_unit
 
@@ -37,6 +38,11 @@ def is_named_time(column: Column) -> bool:
     """Whether its name or unit would make it a clock; its values have a say too."""
     unit = column.unit or split_unit(column.name)[1]
     return bool(_TIME.fullmatch(own_name(column)) or seconds_in(unit))
+
+
+def may_group_thousands(column: Column) -> bool:
+    """Whether it is written as `1,480`, and so was read as a thousandth of what it may mean."""
+    return len(speeds_in(column.first_cell)[0]) > 1
 
 
 class Channels:
@@ -101,19 +107,21 @@ class Channels:
         except InputError as error:
             raise InputError(f"no `tacho`: {error}") from error
 
-    def _steady_columns(self) -> dict[str, float]:
+    def _steady_columns(self) -> dict[str, float | str]:
         """A rate or a speed may be a column that repeats one value, or nearly."""
-        facts = {}
+        facts: dict[str, float | str] = {}
         for at, column in enumerate(self.columns):
-            if at in self.speeds or is_rate(column.name):
-                values = column.values[np.isfinite(column.values)]
-                if not len(values):
-                    continue
-                thinned = values[:: len(values) // 1000 + 1].astype(np.float64)
-                low, middle, high = np.quantile(thinned, [0.05, 0.5, 0.95])
-                if high - low < 0.1 * middle:
-                    name = f"{split_unit(column.name)[0]}_rpm" if at in self.speeds else column.name
-                    facts[name] = float(middle)
+            if at not in self.speeds and not is_rate(column.name):
+                continue
+            name = f"{split_unit(column.name)[0]}_rpm" if at in self.speeds else column.name
+            values = column.values[np.isfinite(column.values)]
+            if may_group_thousands(column) or not len(values):
+                facts[name] = column.first_cell
+                continue
+            thinned = values[:: len(values) // 1000 + 1].astype(np.float64)
+            low, middle, high = np.quantile(thinned, [0.05, 0.5, 0.95])
+            if high - low < 0.1 * middle:
+                facts[name] = float(middle)
         return facts
 
     def _is_auxiliary(self, at: int) -> bool:

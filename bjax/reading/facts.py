@@ -32,6 +32,7 @@ _STEP = re.compile(
 _SPEED = re.compile(r".*(rpm)|.*(?:speed|drehzahl|vitesse|velocidad|转速)|n")
 _SHAFT_RATE = re.compile(r"(?:shaft|rotation|rotational|rotating|running)(?:speed|rate|frequency)")
 _UNIT = re.compile(r"(?:y|yaxis|signal|amplitude|engineering)?units?(?:label|string)?|einheit")
+_OWNED = re.compile(f"{_RATE.pattern}|{_UNIT.pattern}|dt")
 _AXIS = re.compile(r"(?:wf)?x(?:axis)?(?:units?(?:label|string)?|dimension)|horizontalunits?")
 _MOMENT = re.compile(r"(?:wf)?start(?:date)?time|timestamp|date(?:and)?time|recorded(?:at|on)?")
 _DATE = re.compile(r"(?:start|recording|measurement|acquisition)?date|datum")
@@ -134,7 +135,8 @@ class Facts:
         for gap in re.finditer(r"[_ ]+", own):  # As in acc_fs or unit_acc.
             left, right = own[: gap.start()], own[gap.end() :]
             for owner, key in ((left, right), (right, left)):
-                if (inner := f"{scope}{owner.casefold()}/") in self._scopes:
+                inner = f"{scope}{owner.casefold()}/"
+                if inner in self._scopes and _OWNED.fullmatch(_key(key)):
                     return _Fact(inner, place, _key(key), unit, value)
         record = _RECORD.match(own)
         return _Fact(scope + (record[0] if record else ""), place, _key(own), unit, value)

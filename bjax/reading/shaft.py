@@ -8,7 +8,7 @@ import numpy as np
 
 from bjax.errors import InputError
 from bjax.reading.axis import clock_of, seconds_of
-from bjax.reading.channels import Channels, own_name
+from bjax.reading.channels import Channels, may_group_thousands, own_name
 from bjax.reading.formats.contents import Column
 from bjax.reading.metadata import Metadata
 from bjax.recordings.tacho import Tacho
@@ -33,7 +33,7 @@ def read_tacho(
     """
     at = channels.tacho
     if at is None:
-        if len(channels.speeds) != 1:
+        if len(channels.speeds) != 1 or may_group_thousands(channels.columns[channels.speeds[0]]):
             return None
         at = channels.speeds[0]
         known = channels.columns[at].values[np.isfinite(channels.columns[at].values)]

@@ -238,6 +238,7 @@ def test_files_from_real_systems(real_data, load, name, options, shape, fs, firs
     assert first is None or recording.signal[0, 0] == first
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_real_mat_file_without_a_recording(real_data, load):
     with pytest.raises(InputError, match="no signal"):
         load(real_data / "formats" / "testfile1.mat", fs=FS)

@@ -14,6 +14,7 @@ import scipy.io
 from bjax.datasets.loading import load_recordings
 from bjax.datasets.official import CWRU
 from bjax.errors import InputError
+from bjax.reading.intake import usable
 
 
 @pytest.fixture(autouse=True)
@@ -125,11 +126,32 @@ def test_any_other_set_by_name(real_data, root):
     for name in names:  # Found there by the official checksums.
         content = (real_data / "hit" / name).read_bytes()
         (store / hashlib.sha256(content).hexdigest()).write_bytes(content)
-    bearing_datasets.build("hit_sm", files=[f"Spectra*/{name}" for name in names], as_name="hit")
-    assert [(r.label, r.fs, r.speed_rpm) for r in load_recordings("hit")] == [
+    bearing_datasets.build("hit_sm", files=[f"Spectra*/{name}" for name in names], as_name="MyHit")
+    assert [(r.label, r.fs, r.speed_rpm) for r in load_recordings("MyHit")] == [
         ("inner", 51200, 600),
         ("outer", 51200, 900),
     ]
+
+
+def test_a_motors_speed_is_not_paired_with_another_shafts_bearing(tmp_path, root):
+    folder = tmp_path / "raw/LASPI/LASPI/Bearing_inner_race_fault/25hz_0%_1490rpm"
+    folder.mkdir(parents=True)
+    samples = np.random.default_rng(0).normal(size=(600, 7))
+    np.savetxt(folder / "acc_00001.csv", samples, delimiter=",")
+    build_from("laspi", tmp_path / "raw", [folder / "acc_00001.csv"], root)
+    [recording] = load_recordings("LASPI")
+    assert (recording.label, recording.speed_rpm, recording.orders) == ("inner", 1490, None)
+
+
+def test_orders_that_a_set_gives_of_another_shaft_are_kept(tmp_path, root, signal):
+    (tmp_path / "raw/3").mkdir(parents=True)
+    orders = {"BPFOMultiple": 8.3, "BPFIMultiple": 13.5, "BPFMultiple": 5.4, "FTFMultiple": 1.04}
+    sensor = {"rawData": signal.reshape(2, -1), "samplingRate": [640, 640], "RPM": [300, 300]}
+    sensor |= {"time": ["a", "b"], "label": [0, 1], "faultFrequencies": orders, "assetName": "6310"}
+    mill = {"DS": sensor, "assetDescription": "Roller", "fixedSpeed": 1}
+    scipy.io.savemat(tmp_path / "raw/3/test.mat", mill)
+    build_from("sca", tmp_path / "raw", [tmp_path / "raw/3/test.mat"], root)
+    assert [usable(recording).orders.ftf for recording in load_recordings("sca")] == [1.04, 1.04]
 
 
 @pytest.mark.parametrize(

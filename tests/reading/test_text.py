@@ -8,15 +8,6 @@ from hypothesis import strategies as st
 from bjax.errors import InputError
 
 
-@pytest.fixture
-def read(tmp_path, load):
-    def read(text, encoding="utf-8", **options):
-        (tmp_path / "a.CSV").write_bytes(text.encode(encoding))
-        return load(tmp_path / "a.CSV", **options)
-
-    return read
-
-
 def rows(template, values, fs=12000):
     return "".join(
         template.format(i=i, t=i / fs, ms=1000 * i / fs, x=x, y=-2 * x)

@@ -25,7 +25,7 @@ class Column:
 
     `name` is '' if the file gives none, and `unit` is as the file spells it. `facts` are the named
     values that are about this column alone. `flaw` says why it cannot be used, and `remark` is a
-    warning for whoever uses it.
+    warning for whoever uses it. `first_cell` shows how a text file writes its values.
     """
 
     name: str
@@ -35,6 +35,7 @@ class Column:
     flaw: str = ""
     remark: str = ""
     facts: dict[str, float | str] = field(default_factory=dict)
+    first_cell: str = ""
 
     def check(self, name: str) -> None:
         """Raise an InputError about `name` unless every value is a usable number."""

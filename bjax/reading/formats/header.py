@@ -44,6 +44,7 @@ def read_header(
     names, units = _titles(rows, layout)
     for at, column in columns.items():
         column.name, column.unit = "".join(names[at : at + 1]), "".join(units[at : at + 1])
+        column.first_cell = "".join(first[0][at : at + 1])
     # A setting may have a title of its own, with its one value below.
     for below in (units, first[0]):
         pairs = enumerate(zip(names, below, strict=False))

@@ -42,7 +42,7 @@ def find_layout(head: list[str]) -> Layout:
     filled = [index for index, line in enumerate(head) if not is_blank(line)]
     with_digits = [head[index] for index in filled if re.search(r"\d", head[index])]
     sample = with_digits[-min(_SAMPLED_LINES, len(with_digits) // 2 + 1) :]
-    separator = find_separator(sample)
+    separator = find_separator(sample) or _separator_of_ended_columns(with_digits, sample)
     if separator == "," and _could_be_one_column(sample):
         separator = _separator_by_title([head[index] for index in filled], sample[-1])
     rows = [split(line, separator) for line in sample]
@@ -60,6 +60,11 @@ def find_layout(head: list[str]) -> Layout:
     if first is None:
         raise NoNumbersError
     above = [split(head[index], separator) for index in filled[:first]]
+    if sum(set(kinds(row)) == {"n"} for row in above) > SIDE_ROWS:
+        raise InputError(
+            f"its rows of numbers change in width at line {filled[first] + 1}; "
+            "save each part as its own file"
+        )
     start = filled[first - _flawed_first_rows(above, usual, rows)]
     # A channel that ends early, or is logged slowly, is blank in most rows.
     numbers = [at for at, kind in enumerate(usual) if kind == "n"]
@@ -112,7 +117,8 @@ def _flawed_first_rows(above: list[list[str]], usual: str, rows: list[list[str]]
     for count in range(min(_FIRST_RUN, len(above)), 0, -1):
         row, before = above[-count], kinds(above[-count - 1]) if count < len(above) else ""
         # Under a row of titles, or else whole: "Time step,0.001" is more likely a setting.
-        titled = len(before) == len(usual) and "n" not in before and " " not in row[0]
+        is_phrase = len(row) == 2 and re.fullmatch(r"\D+ \D+", row[0])
+        titled = len(before) == len(usual) and "n" not in before and not is_phrase
         equally_wide = all(len(kinds(later)) == len(usual) for later in above[-count:])
         if has_sample(row) and (titled or _fits(row, usual)) and equally_wide:
             return count
@@ -133,6 +139,17 @@ def _sparse_columns(rows: list[list[str]], usual: str) -> list[int]:
         and (len(numbers) >= FEWEST_VALUES or numbers[-1] > SIDE_ROWS)
         and len(numbers) > 10 * len(found.get((at, "x"), []))
     ]
+
+
+def _separator_of_ended_columns(lines: list[str], sample: list[str]) -> str | None:
+    """Where all columns but the first end early, the last rows may show no separator."""
+    if any(re.search(r"[\s,]", line.strip()) for line in sample):
+        return None
+    for mark in ";\t,":
+        rows = (split(line, mark) for line in lines if mark in line)
+        if sum(kinds(row).startswith("nn") for row in rows) >= FEWEST_VALUES:
+            return mark
+    return None
 
 
 def _could_be_one_column(lines: list[str]) -> bool:
