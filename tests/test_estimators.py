@@ -77,10 +77,27 @@ def labels_of(recordings):
     return np.array([r.label for r in recordings])
 
 
-def test_a_lost_speed_is_refused_unless_it_is_said_to_be_unknown(windows):
+def test_a_scorer_that_passes_no_speed_on_gets_the_true_score(windows, small):
+    X, y, bearings, speeds = windows
+    estimator = WDBMClassifier(12_000, bearing="6205", settings=small["wdbm"], random_state=0)
+    given = {"cv": GroupKFold(2), "params": {"groups": bearings, "speed_rpm": speeds}}
+    with sklearn.config_context(enable_metadata_routing=True):
+        true, scored = (
+            cross_val_score(estimator, X, y, scoring=scoring, error_score="raise", **given)
+            for scoring in (None, "accuracy")
+        )
+    np.testing.assert_array_equal(scored, true)
+
+
+@pytest.mark.parametrize("hidden", ["in fit", "afterwards"])
+def test_a_lost_speed_that_cannot_be_measured_is_refused(windows, hidden):
     X, _, _, speeds = windows
-    views = ViewTransformer(12_000, bearing="6205").fit(X, speed_rpm=speeds)
-    with pytest.raises(bjax.InputError, match="Give X as Recordings"):
+    if hidden == "in fit":  # The lines are another shaft's.
+        views = ViewTransformer(12_000).fit(X, speed_rpm=1.2 * speeds)
+    else:
+        views = ViewTransformer(12_000).fit(X, speed_rpm=speeds)
+        X = np.random.default_rng(0).normal(size=X.shape)
+    with pytest.raises(bjax.InputError, match="give X as Recordings"):
         views.transform(X)
     assert np.isfinite(views.transform(X, speed_rpm=np.nan)).all()
 

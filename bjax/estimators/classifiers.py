@@ -91,7 +91,10 @@ class _SignalClassifier(ClassifierMixin, SignalEstimator):
         return self
 
     def predict_proba(self, X: Any, speed_rpm: Any = None) -> np.ndarray:
-        """Calibrated probabilities, (rows, classes). If `fit` had speeds, these rows need them."""
+        """Calibrated probabilities, (rows, classes).
+
+        If `fit` had speeds and these rows have none, they are measured; InputError if in doubt.
+        """
         check_is_fitted(self, "classifier_")
         assessed = self.classifier_.assess(self._new_recordings(X, speed_rpm), self.n_jobs or 1)
         return np.array([row.probabilities for row in assessed])

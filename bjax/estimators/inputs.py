@@ -12,6 +12,7 @@ from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import column_or_1d, validate_data
 
 from bjax.errors import InputError
+from bjax.estimators.lost_speed import measurable_range, measured_speeds
 from bjax.machine.geometry import FaultOrders
 from bjax.reading.intake import one_recording, usable
 from bjax.reading.metadata import Metadata
@@ -22,6 +23,10 @@ from bjax.recordings.recording import Recording
 def holds_recordings(X: Any) -> bool:
     is_sequence = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
     return is_sequence and isinstance(next(iter(X), None), Recording)
+
+
+def _has_speed(recording: Recording) -> bool:
+    return bool(recording.speed_rpm or recording.speed_range_rpm or recording.tacho)
 
 
 def with_groups(recordings: Sequence[Recording], labels: Any, groups: Any) -> list[Recording]:
@@ -55,20 +60,25 @@ class SignalEstimator(BaseEstimator):
         self.window_shape_: tuple[int, ...] | None = None
         recordings = self._recordings(X, speed_rpm, fitting=True)
         self.n_channels_ = len(recordings[0].signal)
-        self.needs_speed_ = any(r.speed_rpm for r in recordings)
+        self.needs_speed_ = any(map(_has_speed, recordings))
         self._check_channels(recordings)
+        self.speed_range_ = measurable_range(recordings)
         return recordings
 
     def _new_recordings(self, X: Any, speed_rpm: Any) -> list[Recording]:
         recordings = self._recordings(X, speed_rpm, fitting=False)
         self._check_channels(recordings)
-        if self.needs_speed_ and speed_rpm is None and not any(r.speed_rpm for r in recordings):
+        if not self.needs_speed_ or speed_rpm is not None or any(map(_has_speed, recordings)):
+            return recordings
+        speeds = self.speed_range_ and measured_speeds(recordings, self.speed_range_)
+        if not speeds:
             raise InputError(
-                f"{type(self).__name__} was fitted with speeds, and none came with these windows: "
-                "scikit-learn's scorers and cross_val_predict pass no speed_rpm on. Give X as "
-                "Recordings, which carry their speed; or pass speed_rpm, NaN if it is not known."
+                f"{type(self).__name__} was fitted with speeds. None came with these windows, and "
+                "they do not show theirs for sure. scikit-learn's scorers and cross_val_predict "
+                "pass no speed_rpm on: give X as Recordings, which carry their speed. Or pass "
+                "speed_rpm, NaN if it is not known."
             )
-        return recordings
+        return [replace(r, speed_rpm=speed) for r, speed in zip(recordings, speeds, strict=True)]
 
     def _recordings(self, X: Any, speed_rpm: Any, fitting: bool) -> list[Recording]:
         given = Metadata.parse(self.fs, bearing=self.bearing)

@@ -81,8 +81,9 @@ class ViewTransformer(TransformerMixin, SignalEstimator):
         return np.where(np.isnan(features), self.typical_, features)
 
     def transform(self, X: Any, speed_rpm: Any = None) -> np.ndarray:
-        """float32 (rows, features). If `fit` had speeds, these rows need them.
+        """float32 (rows, features).
 
+        If `fit` had speeds and these rows have none, they are measured; InputError if in doubt.
         A feature that a row's missing speed or bearing leaves unknown takes its mean in `fit`.
         """
         check_is_fitted(self, "typical_")
