@@ -68,6 +68,7 @@ class Cascade:
             inputs = augment(X[rows], vectors[stay])
 
     def to_arrays(self) -> dict[str, np.ndarray]:
+        """All of it as flat numeric arrays, for `np.savez` or any other container."""
         return {
             "n_features": np.array(self.n_features, np.int32),
             "exit_confidences": self.exit_confidences,

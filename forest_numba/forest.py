@@ -6,16 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
+from forest_numba.jit import kernel
 from forest_numba.parallel import count_threads, spans, thread_map
-from forest_numba.simd import aligned
+from forest_numba.simd import aligned, aligned_zeros
 from forest_numba.voting import (
     CLASSES,
+    CROWN_NODES,
     ROWS,
-    TOP_NODES,
-    Ballot,
+    Crowns,
     add_by_sweeping,
     add_by_walking,
     descend,
+    find_crowns,
 )
 
 # At a split, `step` leads to the left child and `step + 1` to the right one, which takes values
@@ -23,11 +25,12 @@ from forest_numba.voting import (
 # `mixed_leaves`; its threshold is infinite and its feature 0, so that a walk can idle there.
 NODE = np.dtype([("feature", np.uint32), ("threshold", np.float32), ("step", np.int32)])
 
-_VALUES_IN_CACHE = 1 << 18
-_MAX_ROWS_A_TASK = 1024
-_MIN_ROWS_TO_SWEEP = 32
-_MAX_NODES_TO_SWEEP = 400  # in the mean tree
-_MAX_FEATURES_TO_SWEEP = 16  # a tree: sweeping first copies the rows, feature by feature
+_ALL_BUT_SIGN, _INFINITY = 0x7FFFFFFF, 0x7F800000  # as bits of a float32; NaN is above infinity
+_MAX_ROWS_A_TASK = 1024  # Each task reads every tree, but its rows should stay in the cache.
+_MIN_ROWS_TO_SWEEP = 64  # A sweep takes as long for one row as for ROWS.
+_SMALL_TREE = 400  # nodes. Such trees stay in the cache, so they are better read again than rows.
+_MAX_FEATURES_TO_SWEEP = 32  # a tree: sweeping first copies the rows, feature by feature
+_COLUMN_GAP = 16  # values. Columns a power of two apart would compete for the same cache lines.
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +52,8 @@ class Forest:
 
     @cached_property
     def roots(self) -> np.ndarray:
-        return (np.cumsum(self.sizes) - self.sizes).astype(np.uintp)
+        """Where each tree starts in `nodes`."""
+        return (np.cumsum(self.sizes) - self.sizes).astype(np.intp)
 
     def leaf_table(self) -> np.ndarray:
         """Class shares (leaves, classes), by the numbers that `leaves` returns."""
@@ -58,50 +62,62 @@ class Forest:
     def leaves(self, values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         """The leaf that each row reaches in its tree; `offsets` is (trees, rows)."""
         at = np.repeat(self.roots, offsets.shape[1])
-        descend(self.nodes, values, at, offsets.flatten())
+        descend(self.nodes, values, offsets.flatten(), at, np.empty(len(at), np.uint64))
         return -self.nodes["step"][at].reshape(offsets.shape)
 
     @cached_property
-    def _ballot(self) -> Ballot:
+    def _for_kernels(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, int]:
+        """With more than CLASSES classes, the shares are of the mixed leaves alone."""
         leaves = self.leaf_table() if self.n_classes <= CLASSES else self.mixed_leaves
-        shares = np.pad(leaves, [(0, 0), (0, -self.n_classes % CLASSES)]).ravel()
-        bounds = np.append(self.roots, np.uintp(len(self.nodes)))
-        splits = places = np.empty(0, np.intp)
-        if self.sizes.mean() <= _MAX_NODES_TO_SWEEP:
-            steps = self.nodes["step"]
-            places = np.arange(len(steps)) - np.repeat(self.roots.astype(np.intp), self.sizes)
-            splits = np.flatnonzero((steps > 0) & (places + steps + 1 < TOP_NODES))
-        n_features = int(self.nodes["feature"][splits].max()) + 1 if len(splits) else 0
-        return Ballot(
-            self.n_classes,
-            self.nodes,
-            bounds,
-            self.weights.astype(np.float32),
-            aligned(shares),
-            places[splits].astype(np.uint8),
-            np.searchsorted(splits, bounds),
-            n_features if n_features <= _MAX_FEATURES_TO_SWEEP * len(self.sizes) else 0,
+        shares = aligned(np.pad(leaves, [(0, 0), (0, -self.n_classes % CLASSES)]).ravel())
+        bounds = np.append(self.roots, len(self.nodes))
+        return self.nodes, bounds, self.weights.astype(np.float32), shares, self.n_classes
+
+    @cached_property
+    def _n_features(self) -> int:
+        return int(self.nodes["feature"].max()) + 1
+
+    @cached_property
+    def _crowns(self) -> Crowns:
+        n_trees = len(self.sizes)
+        crowns = Crowns(
+            np.empty((n_trees, CROWN_NODES), NODE),
+            np.empty((n_trees, CROWN_NODES), np.uint32),
+            np.empty((n_trees, CROWN_NODES // 2), np.uint8),
+            np.empty(n_trees, np.intp),
         )
+        find_crowns(*self._for_kernels[:2], np.zeros(self.sizes.max() + 1, np.int32), crowns)
+        return crowns
 
     def tally(self, values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         """`vote` for a few thousand rows, in float32 and with the classes padded by zeros."""
-        ballot, n_rows = self._ballot, len(offsets)
-        sums = aligned(np.zeros(n_rows * (self.n_classes + -self.n_classes % CLASSES), np.float32))
-        at = np.empty(max(n_rows, ROWS), np.uintp)
-        if ballot.top_features and n_rows >= _MIN_ROWS_TO_SWEEP:
-            columns = aligned(np.zeros(ballot.top_features * ROWS, np.float32))
-            add_by_sweeping(ballot, values, offsets, columns, np.empty(ROWS, np.uint8), at, sums)
-        else:
-            add_by_walking(ballot, values, np.tile(offsets, len(at) // n_rows), n_rows, at, sums)
+        n_rows, n_trees = len(offsets), len(self.sizes)
+        sums = np.zeros(n_rows * (self.n_classes + -self.n_classes % CLASSES), np.float32)
+        scratch = np.empty((3, n_rows + ROWS), np.int64)
+        if n_rows < _MIN_ROWS_TO_SWEEP or self._n_features > _MAX_FEATURES_TO_SWEEP * n_trees:
+            add_by_walking(*self._for_kernels, values, offsets, scratch, sums)
+            return sums.reshape(n_rows, -1)
+        block = ROWS if len(self.nodes) <= _SMALL_TREE * n_trees else n_rows + -n_rows % ROWS
+        stride, sums = block + _COLUMN_GAP, aligned(sums)
+        columns = aligned_zeros(self._n_features * stride, np.float32)
+        room = (self._crowns, columns, stride, np.empty(block, np.uint8))
+        add_by_sweeping(*self._for_kernels, values, offsets, scratch, sums, *room)
         return sums.reshape(n_rows, -1)
 
     def vote(self, values: np.ndarray, offsets: np.ndarray, n_jobs: int | None) -> np.ndarray:
         """The weighted mean of the trees' class shares: (rows, classes) float64."""
+
+        def vote_on(rows: np.ndarray) -> np.ndarray:
+            votes = self.tally(values, rows)[:, : self.n_classes].astype(np.float64)
+            votes /= votes.sum(axis=1, keepdims=True)
+            return votes
+
+        if 0 < len(offsets) <= ROWS:
+            return vote_on(offsets)
         votes = np.empty((len(offsets), self.n_classes))
 
         def fill(rows: slice) -> None:
-            votes[rows] = self.tally(values, offsets[rows])[:, : self.n_classes]
-            votes[rows] /= votes[rows].sum(axis=1, keepdims=True)
+            votes[rows] = vote_on(offsets[rows])
 
         thread_map(fill, row_tasks(len(offsets), n_jobs), n_jobs)
         return votes
@@ -135,11 +151,18 @@ def join(forests: Sequence[Forest]) -> Forest:
 
 def as_float32(X: np.ndarray) -> np.ndarray:
     """A contiguous float32 array, or a ValueError if any value is not finite."""
-    with np.errstate(over="ignore"):
-        X = np.require(X, np.float32, ["C", "W", "E"])
-    if not all(
-        np.isfinite(X[rows]).all()
-        for rows in spans(len(X), _VALUES_IN_CACHE * len(X) // (X.size + 1) + 1)
-    ):
+    if type(X) is not np.ndarray or X.dtype != np.float32 or not X.flags.carray:
+        with np.errstate(over="ignore"):
+            X = np.require(X, np.float32, ["C", "A", "W", "E"])
+    if not _all_finite(X.reshape(-1).view(np.int32)):
         raise ValueError("X contains NaN, infinity or a value too large for float32")
     return X
+
+
+@kernel
+def _all_finite(bits: np.ndarray) -> np.bool_:
+    largest = np.int32(0)
+    for i in range(len(bits)):
+        size = np.int32(bits[i] & _ALL_BUT_SIGN)
+        largest = size if size > largest else largest
+    return largest < _INFINITY

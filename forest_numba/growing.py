@@ -4,39 +4,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from forest_numba.bags import COPIES, Bag, draw_rows
 from forest_numba.forest import NODE, copy_nodes
 from forest_numba.jit import helper, kernel
-from forest_numba.simd import bits, load, lowest_one, splat, store
-from forest_numba.splitting import (
-    LANES,
-    NO_SPLIT,
-    Scratch,
-    Values,
-    centre_threshold,
-    gini_split,
-    make_scratch,
-    random_below,
-    random_bits,
-    random_split,
-)
+from forest_numba.randomness import random_split
+from forest_numba.scratch import LANES, NO_SPLIT, Scratch, Values, make_scratch
+from forest_numba.simd import bits, load, lowest_one, splat
+from forest_numba.splitting import centre_threshold, gini_split
 from forest_numba.tables import Table
 
 COMPLETELY_RANDOM = 0  # as `max_features`
 NO_ROW = -1
-_SUBSAMPLE = 0.9
-_COPIES = 4
-_MAX_UNSEEN = 256
-_WORD = 64
-
-
-class Bag(NamedTuple):
-    """What trees draw their rows from: Gini trees a bootstrap, the others a subsample."""
-
-    rows: np.ndarray  # rows of the table, sorted by class
-    chances: np.ndarray  # of entering a subsample, or the running total of a bootstrap's
-    guide: np.ndarray  # guide[i] is the first row whose running total is above i
-    labels: np.ndarray  # by row of the table
-    leaf_weights: np.ndarray  # by row of the table: the part of its weight that drawing leaves
+_MAX_UNSEEN = 256  # rows give a tree's accuracy to 3 points, which is enough for a weight
+_WORD = 64  # bits
+# Every split on a useless feature scatters a rare class's few rows, so a node in which one class
+# has over 98.5% of the rows tries more features.
+_NEARLY_PURE, _WIDER_SEARCH = 0.97, 3
 
 
 class Trees(NamedTuple):
@@ -47,52 +30,6 @@ class Trees(NamedTuple):
     mixed_leaves: np.ndarray
     gains: np.ndarray  # (trees, features) the decrease in Gini impurity, times rows
     unseen: np.ndarray  # (trees, up to _MAX_UNSEEN) rows out of the bag, padded with NO_ROW
-
-
-def make_bag(rows: np.ndarray, labels: np.ndarray, weights: np.ndarray, bootstrap: bool) -> Bag:
-    """Rows are drawn in proportion to their weights, which are positive."""
-    rows = rows[np.argsort(labels[rows], kind="stable")].astype(np.uint32)
-    relative = weights[rows] / weights[rows].mean()
-    leaf_weights = np.ones(len(labels), np.float32)
-    if bootstrap:
-        chances = np.cumsum(relative)
-        chances[-1] = np.inf
-        guide = np.searchsorted(chances, np.arange(len(rows)), side="right")
-    else:
-        chances, guide = _SUBSAMPLE * np.minimum(relative, 1), np.empty(0, np.intp)
-        leaf_weights[rows] = np.maximum(relative, 1)
-    return Bag(rows, chances, guide, labels, leaf_weights)
-
-
-@helper
-def _draw_rows(bag: Bag, work: Scratch, copies: np.ndarray, unseen: np.ndarray) -> int:
-    """Fill `work.rows`, and `unseen` with rows left out, evenly over the classes."""
-    n_rows, n_drawn, n_left_out = len(bag.rows), 0, 0
-    for i in range(n_rows):
-        copies[i] = 0 if len(bag.guide) else random_bits(work.random) < bag.chances[i] * 2.0**32
-    for i in range(len(bag.guide)):
-        point = random_bits(work.random) * 2.0**-32 * n_rows
-        drawn = np.uintp(bag.guide[np.uintp(point)])
-        while bag.chances[drawn] <= point:
-            drawn += np.uintp(1)
-        work.rows[i] = drawn
-    for i in range(len(bag.guide)):
-        copies[work.rows[i]] += 1
-    for i in range(n_rows):
-        count, row = copies[i], bag.rows[i]
-        # Most counts are small: writing a fixed number, with the rest overwritten, saves a branch.
-        store(work.rows, n_drawn, splat(row, _COPIES))
-        for copy in range(_COPIES, count):
-            work.rows[n_drawn + copy] = row
-        copies[np.uintp(n_left_out)] = row
-        n_drawn, n_left_out = n_drawn + count, n_left_out + (count == 0)
-    if n_drawn == 0:
-        work.rows[0] = bag.rows[random_below(work.random, n_rows)]
-        return 1
-    n_kept = n_left_out if n_left_out < len(unseen) else len(unseen)
-    for i in range(n_kept):
-        unseen[i] = copies[np.uintp((i + 0.5) * n_left_out / n_kept)]
-    return n_drawn
 
 
 @helper
@@ -164,7 +101,7 @@ def _grow(
     half, with_gains = len(work.rows) // 2, out.gains.size > 0
     for tree in range(len(seeds)):
         work.random[0] = seeds[tree]
-        queue[0, 0], queue[0, 1] = 0, _draw_rows(bag, work, work.rows[half:], out.unseen[tree])
+        queue[0, 0], queue[0, 1] = 0, draw_rows(bag, work, work.rows[half:], out.unseen[tree])
         index, size = 0, 1
         while index < size:
             start, stop, node = queue[index, 0], queue[index, 1], out.nodes[root + index]
@@ -178,7 +115,9 @@ def _grow(
             node.feature, node.threshold, node.step = 0, np.inf, -label
             if mixed and stop - start >= min_split:
                 if max_features != COMPLETELY_RANDOM:
-                    feature, cut = gini_split(table, work, start, n_classes, max_features)
+                    is_nearly_pure = purity > _NEARLY_PURE * (stop - start)
+                    candidates = max_features * (_WIDER_SEARCH if is_nearly_pure else 1)
+                    feature, cut = gini_split(table, work, start, n_classes, candidates)
                 if feature != NO_SPLIT:
                     node.threshold = centre_threshold(table.edges[feature], work, start, stop, cut)
                     middle = _partition(work.rows, work.codes, np.int8(cut), start, stop, target)
@@ -223,7 +162,7 @@ def grow_trees(
         gains=np.zeros((n_trees, X.n_features * with_gains)),
         unseen=np.full((n_trees, min(n_rows, _MAX_UNSEEN)), NO_ROW, np.intp),
     )
-    work = make_scratch(n_rows + _COPIES, n_classes)
+    work = make_scratch(n_rows + COPIES, n_classes)
     queue = np.empty((2 * n_rows, 3), np.int32)
     n_mixed = _grow(X, table, bag, seeds, max_features, min_split, work, queue, out)
     return out._replace(

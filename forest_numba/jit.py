@@ -8,6 +8,7 @@ from typing import Any
 import numba
 
 # Without the runtime (`_nrt`), passing an array to a helper costs no atomic reference count.
+# That option and simd.py's `cgutils` are not public, so pyproject.toml bounds Numba's version.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
 _INLINED: dict[str, Any] = {
     "forceinline": True,
@@ -16,7 +17,7 @@ _INLINED: dict[str, Any] = {
 }
 
 # Numba's cache notices neither bounds checking nor a change to a callee in another file.
-_CALLEES = [Path(__file__).with_name(name) for name in ("jit.py", "simd.py", "splitting.py")]
+_CALLEES = sorted(Path(__file__).parent.glob("*.py"))
 _CHECKED = bool(vars(numba.config)["BOUNDSCHECK"])
 _VARIANT = zlib.crc32(b"".join(map(Path.read_bytes, _CALLEES)), _CHECKED)
 

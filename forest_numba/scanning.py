@@ -17,10 +17,10 @@ from forest_numba.jit import kernel
 from forest_numba.overlap import merge_rows
 from forest_numba.parallel import spans, thread_map
 
-_VALUES_A_TASK = 1 << 16
-_MIN_ROWS_A_TASK = 64
-_PATCHES_A_CALL = 4096
-_ONE = 2.0**30
+_VALUES_A_TASK = 1 << 16  # a few milliseconds of work, and a block that stays in the cache
+_MIN_ROWS_A_TASK = 64  # Rows share patches only within a task.
+_PATCHES_A_CALL = 4096  # whose tallies stay in the second-level cache
+_ONE = 2.0**30  # in fixed point: the largest power of two that an int32 holds
 
 
 @kernel
@@ -62,6 +62,7 @@ class Scan:
 
     @property
     def n_outputs(self) -> int:
+        """The columns that `transform` gives."""
         n_segments = sum(len(self.segment_bounds(size)) - 1 for size in self.window_sizes)
         return n_segments * 2 * self.forests[0][0].n_classes
 
@@ -113,6 +114,7 @@ class Scan:
         return means.reshape(len(starts), -1)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
+        """All of it as flat numeric arrays, for `np.savez` or any other container."""
         return {
             "window_sizes": np.array(self.window_sizes, np.int32),
             "n_channels": np.array(self.n_channels, np.int32),

@@ -19,11 +19,17 @@ _CACHE_LINE = 64
 _INDEX = ir.IntType(32)
 
 
-def aligned(array: np.ndarray) -> np.ndarray:
-    """A copy of a flat array that starts on a cache line, so that no vector straddles two."""
-    buffer = np.empty(array.nbytes + _CACHE_LINE, np.uint8)
+def aligned_zeros(length: int, dtype: Any) -> np.ndarray:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    size = length * np.dtype(dtype).itemsize
+    buffer = np.zeros(size + _CACHE_LINE, np.uint8)
     start = -buffer.ctypes.data % _CACHE_LINE
-    copy = buffer[start : start + array.nbytes].view(array.dtype)
+    return buffer[start : start + size].view(dtype)
+
+
+def aligned(array: np.ndarray) -> np.ndarray:
+    """A copy of a flat array that starts on a cache line."""
+    copy = aligned_zeros(len(array), array.dtype)
     copy[:] = array
     return copy
 

@@ -1,103 +1,21 @@
-"""Choosing a node's split, by Gini impurity or at random.
+"""Choosing a node's split, by Gini impurity.
 
 A Gini split is a column and a cut: rows whose code is above the cut go right. A node's rows are
 grouped by class, so class counts need no histogram: a run of rows is compared with 256 (column,
 cut) pairs at once, in byte counters that stay in registers.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from forest_numba.jit import helper
+from forest_numba.randomness import random_below
+from forest_numba.scratch import BYTE_MAX, CODES, CUTS, LANES, LOWEST_CODE, NO_SPLIT, Scratch
 from forest_numba.simd import convert, load, splat, store, tile, where
 
-CODES = 256
-LOWEST_CODE = -128
-LANES = 32  # columns that one load fetches
-CUTS = CODES // LANES  # cuts tried in each of them
-NO_SPLIT = -1
-_BYTE_MAX = 255
-_DRAWS = 8
+_RARE = 64  # A class with under one row in this many is seldom among a node's CUTS rows.
 _ROUNDS = 3  # of cuts in a wide table, where one can miss the few columns that tell
-
-
-class Values(NamedTuple):
-    """A float32 table in either order: `flat[row * row_step + feature * feature_step]`."""
-
-    flat: np.ndarray
-    n_features: int
-    row_step: int
-    feature_step: int
-
-
-class Scratch(NamedTuple):
-    """One thread's working memory."""
-
-    random: np.ndarray  # (1,) the generator's state
-    rows: np.ndarray  # a node owns a range, grouped by class; its children's is in the other half
-    codes: np.ndarray  # beside `rows`, their codes in the chosen column
-    values: np.ndarray  # beside `rows`, their values of the chosen feature
-    class_ends: np.ndarray  # where each of the node's classes ends in `rows`
-    cuts: np.ndarray  # (CUTS * LANES,)
-    counts: np.ndarray  # rows above each cut, for each run of up to _BYTE_MAX rows of a class
-    lane_scores: np.ndarray  # (LANES,) each lane's best score
-    lane_cuts: np.ndarray  # (LANES,) the cut that gave it
-
-
-def make_scratch(n_rows: int, n_classes: int) -> Scratch:
-    return Scratch(
-        random=np.empty(1, np.uint64),
-        rows=np.empty(2 * n_rows, np.uint32),
-        codes=np.empty(2 * n_rows + LANES, np.int8),
-        values=np.empty(2 * n_rows + LANES, np.float32),
-        class_ends=np.empty(n_classes + 1, np.intp),
-        cuts=np.zeros(CODES, np.int8),
-        counts=np.empty((n_rows // _BYTE_MAX + n_classes) * CODES, np.uint8),
-        lane_scores=np.empty(LANES, np.float32),
-        lane_cuts=np.empty(LANES, np.int8),
-    )
-
-
-@helper
-def random_bits(state: np.ndarray) -> Any:
-    """32 bits from SplitMix64."""
-    state[0] += np.uint64(0x9E3779B97F4A7C15)
-    bits = (state[0] ^ (state[0] >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.intp(bits >> np.uint64(32))
-
-
-@helper
-def random_below(state: np.ndarray, limit: int) -> int:
-    return (random_bits(state) * limit) >> 32
-
-
-@helper
-def random_split(X: Values, work: Scratch, start: int, stop: int) -> tuple[int, Any]:
-    """A random feature that varies in the node, and a uniform threshold in its range there.
-
-    Leaves the feature's values in `work.values`.
-    """
-    n_features = X.n_features
-    for attempt in range(n_features + _DRAWS):
-        # After a few draws, go through all features: the rows may be equal in every one.
-        if attempt < _DRAWS:
-            feature = random_below(work.random, n_features)
-        else:
-            feature = feature + 1 if feature + 1 < n_features else 0
-        low, high = np.float32(np.inf), np.float32(-np.inf)
-        for i in range(np.uintp(start), np.uintp(stop)):
-            value = work.values[i] = X.flat[
-                np.uintp(feature * X.feature_step + work.rows[i] * X.row_step)
-            ]
-            low, high = (value if value < low else low), (value if value > high else high)
-        if low < high:
-            threshold = np.float32(
-                low + random_bits(work.random) * 2.0**-32 * (np.float64(high) - low)
-            )
-            return feature, (threshold if threshold < high else low)
-    return NO_SPLIT, np.float32(np.inf)  # the threshold of a leaf
 
 
 @helper
@@ -109,7 +27,7 @@ def _count_above(
     for present in range(n_classes):
         end = work.class_ends[present]
         while start < end:
-            stop = start + _BYTE_MAX if start + _BYTE_MAX < end else end
+            stop = start + BYTE_MAX if start + BYTE_MAX < end else end
             above = splat(np.uint8(0), CODES)
             for i in range(np.uintp(start), np.uintp(stop)):
                 if one_column:
@@ -140,10 +58,10 @@ def _score_lanes(work: Scratch, start: int, n_classes: int, n_cuts: int, again: 
         for present in range(n_classes):
             members = work.class_ends[present] - begin
             right = convert(load(work.counts, read, LANES), np.float32)
-            read, counted = read + CODES, _BYTE_MAX
+            read, counted = read + CODES, BYTE_MAX
             while counted < members:
                 right = right + convert(load(work.counts, read, LANES), np.float32)
-                read, counted = read + CODES, counted + _BYTE_MAX
+                read, counted = read + CODES, counted + BYTE_MAX
             left = splat(np.float32(members), LANES) - right
             n_right = n_right + right
             left_squares, right_squares = left_squares + left * left, right_squares + right * right
@@ -159,12 +77,24 @@ def _score_lanes(work: Scratch, start: int, n_classes: int, n_cuts: int, again: 
 
 
 @helper
-def _sample_cuts(table: Any, work: Scratch, start: int, size: int, first_column: int) -> int:
-    """Take the cuts from rows spread over the node: all of them, in a node of up to `CUTS`."""
+def _sample_cuts(table: Any, work: Scratch, start: int, n_classes: int, first_column: int) -> int:
+    """Take the cuts from rows spread over the node: all of them, in a node of up to `CUTS`.
+
+    The smallest class gives half of the cuts if it is rare, since such a spread would miss it.
+    """
+    size = work.class_ends[n_classes - 1] - start
+    rare_start, n_rare, begin = start, size, start
+    for present in range(n_classes if size > _RARE else 0):
+        end = work.class_ends[present]
+        if end - begin < n_rare:
+            rare_start, n_rare = begin, end - begin
+        begin = end
     n_cuts = size if size < CUTS else CUTS
     phase = random_below(work.random, size)
     for cut in range(n_cuts):
         row = work.rows[start + (cut if size <= CUTS else (cut * size + phase) // CUTS)]
+        if n_rare * _RARE < size and cut & 2:
+            row = work.rows[rare_start + random_below(work.random, n_rare)]
         codes = load(table.codes, row * len(table.features) + first_column, LANES)
         # Cutting just below every other row finds splits where most rows hold the top value.
         store(work.cuts, cut * LANES, codes - splat(np.int8(size > CUTS and cut & 1 == 1), LANES))
@@ -205,12 +135,13 @@ def gini_split(
     column's codes in `work.codes`.
     """
     n_columns, stop = len(table.edges), work.class_ends[n_classes - 1]
+    max_features = max_features if max_features < n_columns else n_columns
     best, column, cut, tried = 0, NO_SPLIT, 0, 0
     rounds = _ROUNDS if stop - start > CUTS and n_columns > LANES else 1
     while tried < (n_columns if column == NO_SPLIT else max_features):
         first = random_below(work.random, n_columns) if n_columns > LANES else 0
         for attempt in range(rounds):
-            n_cuts = _sample_cuts(table, work, start, stop - start, first)
+            n_cuts = _sample_cuts(table, work, start, n_classes, first)
             _count_above(table, work, start, n_classes, first, False)
             _score_lanes(work, start, n_classes, n_cuts, attempt > 0)
         order, top = table.orders[random_below(work.random, len(table.orders))], 0

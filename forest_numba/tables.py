@@ -6,15 +6,17 @@ import numpy as np
 
 from forest_numba.jit import kernel
 from forest_numba.parallel import spans, thread_map
+from forest_numba.scratch import CODES, LANES, LOWEST_CODE
 from forest_numba.simd import bits, count_ones, load, splat
-from forest_numba.splitting import CODES, LANES, LOWEST_CODE
 
-_SAMPLED_ROWS = 1024
-_VALUES_A_TASK = 1 << 18
-_FEATURES_IN_CACHE = 32
-_ROWS_IN_CACHE = 32
-_RUN = 16
-_ORDERS = 256
+_SAMPLED_ROWS = 1024  # eight for each quantile edge
+_ROWS_OF_A_CLASS = 32  # A class with fewer in the sample is rare: edges would pass it by.
+_MOST_RARE_CLASSES = 16  # Each takes 2 edges and _ROWS_OF_A_CLASS rows; the rarest come first.
+_VALUES_A_TASK = 1 << 18  # a megabyte of float32
+_FEATURES_IN_CACHE = 32  # whose edges, a kilobyte each, fit the first-level cache
+_ROWS_IN_CACHE = 32  # two cache lines of each column
+_RUN = 16  # edges that one 512-bit comparison covers; its square is CODES
+_ORDERS = 256  # more than a path through a tree will draw
 
 
 class Table(NamedTuple):
@@ -38,24 +40,39 @@ NO_TABLE = Table(
 )
 
 
-def find_edges(sample: np.ndarray) -> np.ndarray:
-    """Edges (features, CODES) for `sample` (rows, features): half quantiles, half evenly spaced.
+def find_edges(sample: np.ndarray, fixed: np.ndarray) -> np.ndarray:
+    """Edges (features, CODES) for `sample` (rows, features): quantiles, even steps and `fixed`.
 
     Quantiles resolve dense regions. Even spacing lets a threshold lie in the middle of the gap
     between two classes, which quantiles alone would put inside a single bin.
     """
     ordered = sample.T.copy()
     ordered.sort(axis=1)
-    half, last = CODES // 2 - 1, len(sample) - 1
+    half, last = (CODES - len(fixed)) // 2 - 1, len(sample) - 1
     shares = np.arange(1, half + 1) / (half + 1)
     below = (shares * last).astype(np.intp)
     low, high = ordered[:, :1], ordered[:, -1:]
     edges = np.full((len(ordered), CODES), np.inf, np.float32)
     edges[:, :half] = ordered[:, below] / 2 + ordered[:, np.minimum(below + 1, last)] / 2
-    edges[:, half:-2] = low * (1 - shares) + high * shares
-    edges[:, -2:-1] = np.nextafter(low, np.finfo(np.float32).min)  # for values the sample missed
+    edges[:, half : 2 * half] = low * (1 - shares) + high * shares
+    edges[:, 2 * half : -2] = fixed.T
+    edges[:, -2:-1] = _just_below(low)  # for values the sample missed
     edges.sort(axis=1)
     return edges
+
+
+def _just_below(values: np.ndarray) -> np.ndarray:
+    return np.nextafter(values, np.finfo(np.float32).min)
+
+
+def _rare_classes(labels: np.ndarray) -> list[np.ndarray]:
+    """The rows of each class that a sample would all but miss, while holding many of another."""
+    counts = np.bincount(labels)
+    sampled = counts * _SAMPLED_ROWS / len(labels)
+    if len(labels) <= _SAMPLED_ROWS or sampled.max() < _ROWS_OF_A_CLASS:
+        return []
+    rare = [label for label in np.argsort(counts) if 0 < sampled[label] < _ROWS_OF_A_CLASS]
+    return [np.flatnonzero(labels == label) for label in rare[:_MOST_RARE_CLASSES]]
 
 
 @kernel
@@ -80,11 +97,25 @@ def _encode(
             codes[row, column] = natural[features[column]]
 
 
-def bin_table(X: np.ndarray, rng: np.random.Generator, n_jobs: int | None) -> Table:
-    """Bin `X` (rows, features), which is finite, contiguous and float32."""
+def bin_table(
+    X: np.ndarray, labels: np.ndarray, rng: np.random.Generator, n_jobs: int | None
+) -> Table:
+    """Bin `X` (rows, features), which is finite, contiguous and float32.
+
+    A rare class joins the sample, and has an edge at each end of its range in each feature.
+    """
     n_rows, n_features = X.shape
-    sampled = np.sort(rng.choice(n_rows, min(n_rows, _SAMPLED_ROWS), replace=False))
-    parts = thread_map(lambda part: find_edges(X[sampled, part]), spans(n_features, 64), n_jobs)
+    rare = _rare_classes(labels)
+    common = rng.choice(n_rows, min(n_rows, _SAMPLED_ROWS), replace=False)
+    more = (rng.permutation(rows)[:_ROWS_OF_A_CLASS] for rows in rare)
+    sampled = np.unique(np.concatenate([common, *more]))
+
+    def edges_of(part: slice) -> np.ndarray:
+        members = [X[rows, part] for rows in rare]
+        ends = [(_just_below(each.min(axis=0)), each.max(axis=0)) for each in members]
+        return find_edges(X[sampled, part], np.reshape(ends, (-1, part.stop - part.start)))
+
+    parts = thread_map(edges_of, spans(n_features, 2 * _FEATURES_IN_CACHE), n_jobs)
     edges = np.concatenate(parts)
     coarse = edges[:, _RUN - 1 :: _RUN].flatten()
     width = n_features + (LANES if n_features > LANES else 0)

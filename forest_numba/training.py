@@ -3,33 +3,40 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
 
+from forest_numba.bags import make_bag
 from forest_numba.forest import Forest, join
-from forest_numba.growing import COMPLETELY_RANDOM, NO_ROW, grow_trees, make_bag
+from forest_numba.growing import COMPLETELY_RANDOM, NO_ROW, grow_trees
 from forest_numba.parallel import spans, thread_map
-from forest_numba.splitting import Values
+from forest_numba.scratch import Values
 from forest_numba.tables import NO_TABLE, Table, bin_table, transpose
 from forest_numba.weighting import accuracy_weights, reserve_rows, simplex_weights, tree_accuracy
 
-_ROWS_A_TASK = 100_000  # summed over a task's trees
-_MAX_TREES_A_TASK = 25
+_ROWS_A_TASK = 100_000  # summed over a task's trees: milliseconds, so that Ctrl-C is prompt
+_MAX_TREES_A_TASK = 25  # so that even a small forest keeps four threads busy
 
 
 class Targets(NamedTuple):
+    """What each row of a table should be called, and how much that matters."""
+
     labels: np.ndarray  # (rows,) int32, from 0
     weights: np.ndarray  # (rows,) float64, not negative
     n_classes: int
 
 
 class Recipe(NamedTuple):
+    """How to grow and weigh one forest; the estimators describe these settings."""
+
     completely_random: bool
     n_trees: int
     weighting: str
     min_samples_split: float = 2  # rows, or a share of them if a float
     importances: bool = False
+    max_features: str | float | None = "sqrt"  # as in scikit-learn; for Gini splits
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,7 @@ class Trainer:
 
     @cached_property
     def table(self) -> Table:
-        return bin_table(self.X, self.rng, self.n_jobs)
+        return bin_table(self.X, self.targets.labels, self.rng, self.n_jobs)
 
     @cached_property
     def columns(self) -> np.ndarray:
@@ -79,7 +86,7 @@ class Trainer:
             table, max_features = NO_TABLE, COMPLETELY_RANDOM
             values = Values(self.columns.ravel(), n_features, 1, len(self.X))
         else:
-            table, max_features = self.table, math.isqrt(n_features)
+            table, max_features = self.table, _count_features(recipe.max_features, n_features)
             values = Values(self.X.ravel(), n_features, n_features, 1)
         least = recipe.min_samples_split
         min_split = int(least) if least > 1 else math.ceil(least * len(rows))
@@ -107,6 +114,18 @@ class Trainer:
         batches = spans(len(seeds), min(max(1, _ROWS_A_TASK // len(rows)), _MAX_TREES_A_TASK))
         forests, gains, accuracies = zip(*thread_map(grow, batches, self.n_jobs), strict=True)
         return join(forests), np.concatenate(gains), np.concatenate(accuracies)
+
+
+def _count_features(wanted: str | float | None, n_features: int) -> int:
+    if wanted is None or isinstance(wanted, str):
+        wanted = {
+            None: n_features,
+            "sqrt": math.isqrt(n_features),
+            "log2": n_features.bit_length() - 1,
+        }[wanted]
+    return min(
+        max(1, int(wanted if isinstance(wanted, Integral) else wanted * n_features)), n_features
+    )
 
 
 def normalise(importances: np.ndarray) -> np.ndarray:

@@ -5,8 +5,8 @@ from scipy.optimize import nnls
 
 WEIGHTINGS = ("accuracy", "uniform", "simplex")
 
-_RESERVED_SHARE = 0.15
-_MAX_RESERVED = 2000
+_RESERVED_SHARE = 0.15  # The trees lose these rows, so it is less than a usual validation set.
+_MAX_RESERVED = 2000  # twenty rows for each weight of a usual forest
 _RIDGE = 1e-6  # shares the weight among trees that vote alike
 
 

@@ -1,1 +1,1 @@
-"""forest_numba beside scikit-learn, oneDAL and Deep-Forest."""
+"""forest_numba beside scikit-learn, oneDAL, fastforest, tl2cgen and Deep-Forest."""

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from functools import partial
+from itertools import product
 
 import click
 
@@ -17,12 +18,16 @@ from bench.results import markdown_table, save_json
 THREADS = 2
 ENVIRONMENTS = {
     "onedal": ("onedal", ["scikit-learn-intelex"]),
+    "fastforest": ("fastforest", ["fastforest"]),
+    "tl2cgen": ("tl2cgen", ["tl2cgen", "scikit-learn"]),
     "deep_forest": ("deep-forest", ["deep-forest-py310", "numpy<2.4"]),
 }
 TIMES = ("fit", "batch", "one row")
 HEADER = ["fit, s", "batch, ms", "one row, ms", "accuracy, %", "fit, MB"]
 KINDS = ("random", "completely random")
 ONEDAL_BINS = (32, 64, 256)
+#: The same time can buy accuracy instead; these stay near twice the most accurate peer's speed.
+MORE_TREES = {"random": 300, "completely random": 150}
 
 
 def ask(measure, environment=None, **request):
@@ -81,6 +86,32 @@ def sizes():
             yield from rows_of(f"{title}, {kind}", results)
 
 
+def accuracy():
+    """Beside the most accurate peers, with our usual trees and with more."""
+    changes = [{}, {"rows": 200}, {"classes": 2}, {"features": 4}]
+    cases = [(tables.digits, {}), (tables.raw, {}), *((tables.synthetic, c) for c in changes)]
+    for (make, change), kind in product(cases, KINDS):
+        table = stored(make, **change)
+        run = partial(compare, kind=kind, table=table)
+        results = {
+            "ours": run(learner="ours"),
+            f"ours, {MORE_TREES[kind]} trees": run(learner="ours", n_estimators=MORE_TREES[kind]),
+            "oneDAL": run(learner="onedal", max_bins=64),
+            "scikit-learn": run(learner="sklearn"),
+        }
+        if kind == "random":
+            results["fastforest"] = run(learner="fastforest")
+        yield from rows_of(f"{table.stem}, {kind}", results)
+
+
+def compiled():
+    """Prediction beside tl2cgen, on the tables whose forests it compiles in about a minute."""
+    for make in (tables.digits, tables.spectra):
+        run = partial(compare, kind="random", table=stored(make))
+        results = {"ours": run(learner="ours"), "tl2cgen": run(learner="tl2cgen")}
+        yield from rows_of(make.__name__, results)
+
+
 def cascade():
     run = partial(compare, kind="cascade", table=stored(tables.spectra, rows=2000))
     shape = {"n_random_forests": 2, "n_completely_random_forests": 2, "min_layers": 2}
@@ -124,7 +155,7 @@ def start_up():
 
 PARTS = {
     part.__name__.replace("_", "-"): part
-    for part in (peers, sizes, cascade, screening, scan, full_size, start_up)
+    for part in (peers, sizes, accuracy, compiled, cascade, screening, scan, full_size, start_up)
 }
 
 

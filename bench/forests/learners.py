@@ -1,5 +1,7 @@
 """Each contestant, at the same trees and threads. Imports are local: peers have their own venvs."""
 
+import os
+import tempfile
 from typing import Any
 
 import numpy as np
@@ -38,6 +40,42 @@ def onedal(kind: str, threads: int, seed: int, **settings: Any) -> Any:
     from sklearnex import ensemble
 
     return _forest(ensemble, kind, threads, seed, **settings)
+
+
+def fastforest(kind: str, threads: int, seed: int) -> Any:
+    """At its own defaults, which choose the number of trees. Its threads are set at start-up."""
+    os.environ["RAYON_NUM_THREADS"] = str(threads)
+    from fastforest import FastForestClassifier
+
+    return FastForestClassifier(seed=seed)
+
+
+def tl2cgen(kind: str, threads: int, seed: int) -> Any:
+    return Compiled(sklearn(kind, threads, seed), threads)
+
+
+class Compiled:
+    """A scikit-learn forest that tl2cgen turns into C. Its fit includes the compiling."""
+
+    def __init__(self, forest: Any, threads: int) -> None:
+        self.forest, self.threads = forest, threads
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> "Compiled":
+        import tl2cgen
+        import treelite
+
+        model = treelite.sklearn.import_model(self.forest.fit(X, y))
+        self.folder, self.matrix = tempfile.TemporaryDirectory(), tl2cgen.DMatrix
+        library = os.path.join(self.folder.name, "forest.so")
+        tl2cgen.export_lib(model, "gcc", library, {"parallel_comp": 8}, nthread=self.threads)
+        self.predictor = tl2cgen.Predictor(library, nthread=self.threads)
+        return self
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return self.predictor.predict(self.matrix(X)).reshape(len(X), -1)
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.forest.classes_[self.predict_proba(X).argmax(axis=1)]
 
 
 def deep_forest(kind: str, threads: int, seed: int, layers: int) -> Any:

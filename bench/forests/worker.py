@@ -12,9 +12,9 @@ import numpy as np
 
 from bench.forests import learners
 
-_ENOUGH_SECONDS = 0.3
-_WARM_UP_ROWS = 40
-_SEEDS, _PATIENCE_SECONDS = 5, 4
+_ENOUGH_SECONDS = 0.3  # for the fastest of the calls to be one that nothing disturbed
+_WARM_UP_ROWS = 40  # They only have to load the kernels.
+_SEEDS, _PATIENCE_SECONDS = 5, 4  # Slow peers get fewer seeds.
 
 
 def seconds(call: Callable[[], Any]) -> float:
@@ -44,7 +44,7 @@ def compare(learner: str, kind: str, table: str, threads: int, **settings: Any) 
     X, y, X_test, y_test = np.load(table).values()
     make = partial(getattr(learners, learner), kind, threads, **settings)
     use = "transform" if kind == "scan" else "predict_proba"
-    if learner != "deep_forest":  # which compiles nothing, and is slow on any table
+    if learner not in ("deep_forest", "tl2cgen"):  # which keep nothing, and are slow on any table
         few = np.unique(np.linspace(0, len(X) - 1, _WARM_UP_ROWS).astype(int))
         getattr(make(0).fit(X[few], y[few] % 2), use)(X[few])
     before, fits, accuracies = megabytes("VmRSS"), [], []

@@ -37,7 +37,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except click.ClickException as error:
-            error.message = _safe(error.message)
+            error.message = _safe(error.message)  # type: ignore[misc]
             raise
         except (InputError, MemoryError, ModuleNotFoundError) as error:
             raise click.ClickException(_safe(with_flags(_explain(error)))) from error

@@ -43,7 +43,7 @@ class WorkerLost(Exception):
 def thread_pool(work: Work, workers: int) -> Iterator[Pool]:
     executor = ThreadPoolExecutor(workers)
     try:
-        yield Pool(partial(executor.submit, _apply, work), workers)
+        yield Pool(lambda items: executor.submit(_apply, work, items), workers)
     finally:
         executor.shutdown(cancel_futures=True)
 

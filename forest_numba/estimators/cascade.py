@@ -7,14 +7,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from forest_numba.cascade import NO_EXIT, Cascade, augment
-from forest_numba.estimators.base import CV, ForestClassifier, at_least
+from forest_numba.estimators.base import ForestClassifier
 from forest_numba.estimators.folds import Fold, halves, make_folds, unlearnable_rows, usable_folds
 from forest_numba.forest import Forest, as_float32, join
 from forest_numba.training import Recipe, Targets, Trainer, normalise
 
 Fitted = tuple[Forest, np.ndarray]  # a forest and its features' importances
 
-_EXIT_ERROR_SHARE = 0.1
+_EXIT_ERROR_SHARE = 0.1  # so that early exits hold at most a tenth of a layer's errors
 
 
 def exit_confidence(proba: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> float:
@@ -31,21 +31,36 @@ class CascadeForestClassifier(ForestClassifier):
     """A deep forest: each layer sees the features and the last layer's out-of-fold class vectors.
 
     Layers are added while the out-of-fold accuracy improves, and the best one is the last kept.
-    The settings and attributes are described in docs/forests.md.
+
+    Args:
+        n_estimators: The trees in each forest.
+        n_random_forests: Forests of Gini trees in each layer.
+        n_completely_random_forests: Forests of completely random trees in each layer.
+        min_layers: Layers that are kept even if they do not improve.
+        max_layers: The most layers.
+        cv: The folds: a number, a splitter, or (train, test) pairs of row numbers.
+        weighting: Each tree's weight, from rows that it did not see: its `"accuracy"`,
+            `"uniform"`, or `"simplex"` (least squares on 15% of the rows, which no tree then sees).
+        min_samples_split: The fewest rows in a node that is split, or as a float their share.
+        screening: Let a row leave at the first layer where its confidence proved ten times safer
+            than average. Faster, and slightly less accurate.
+        refit: Grow a kept layer again on all rows. Otherwise the folds' forests vote together.
+        callback: Called after each forest with (layer, forests done, forests in the layer).
+        class_weight: `"balanced"`, or a dict from label to weight. Weights, `sample_weight` too,
+            set how often a row is drawn.
+        n_jobs: Threads; None is one and -1 every core. Results do not depend on it.
+        random_state: An int or a RandomState, for repeatable results.
+
+    Attributes:
+        classes_: The labels, in the order of `predict_proba`'s columns.
+        feature_importances_: (features,) each one's share of the decrease in impurity.
+        layer_scores_: The out-of-fold accuracy of each layer that was tried.
+        best_layer_: The last layer kept, from 0.
+        oof_proba_: (rows, classes) that layer's out-of-fold probabilities for the training rows.
+        cascade_: The fitted `Cascade`, which predicts and is saved without scikit-learn.
     """
 
     __metadata_request__fit: ClassVar = {"groups": True}
-    _parameter_constraints: ClassVar = {
-        **ForestClassifier._parameter_constraints,
-        "n_random_forests": [at_least(0)],
-        "n_completely_random_forests": [at_least(0)],
-        "min_layers": [at_least(1)],
-        "max_layers": [at_least(1)],
-        "cv": CV,
-        "screening": ["boolean"],
-        "refit": ["boolean"],
-        "callback": [callable, None],
-    }
 
     def __init__(
         self,

@@ -8,32 +8,45 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from forest_numba.alignment import align
-from forest_numba.estimators.base import CV, ForestEstimator, at_least
+from forest_numba.estimators.base import ForestEstimator
 from forest_numba.estimators.folds import make_folds, unlearnable_rows, usable_folds
 from forest_numba.forest import as_float32
 from forest_numba.parallel import spans
 from forest_numba.scanning import Scan, as_channels
 from forest_numba.training import Recipe, Targets, Trainer
 
-_ALIGNED_ON_ROWS = 400
+_ALIGNED_ON_ROWS = 400  # many times the columns of a map, which has two for each class
+_CHECKED_ROWS = 256  # at a time, since overlapping windows may be a view too large to copy
 
 
 class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ForestEstimator):
     """Turns sequences into the pooled class vectors of their sliding patches.
 
     `X` is (rows, length) or (rows, channels, length). `fit_transform` gives out-of-fold vectors,
-    so it differs from `fit` then `transform`. The settings are described in docs/forests.md.
+    so it differs from `fit` then `transform`.
+
+    Args:
+        window_sizes: The patches' lengths, in samples. Each has a random and a completely random
+            forest.
+        step: Samples between one patch and the next.
+        n_estimators: The trees in each forest.
+        max_patches: Patches, sampled evenly over the rows, that a forest is grown on.
+        pool: The segments that positions are averaged into; None keeps every position.
+        cv: The folds: a number, a splitter, or (train, test) pairs of row numbers.
+        weighting: Each tree's weight, from rows that it did not see: its `"accuracy"`,
+            `"uniform"`, or `"simplex"` (least squares on 15% of the rows, which no tree then sees).
+        min_samples_split: The fewest rows in a node that is split, or as a float their share.
+        class_weight: `"balanced"`, or a dict from label to weight. Weights, `sample_weight` too,
+            set how often a row is drawn.
+        n_jobs: Threads; None is one and -1 every core. Results do not depend on it.
+        random_state: An int or a RandomState, for repeatable results.
+
+    Attributes:
+        classes_: The labels, in the order of each class vector.
+        scan_: The fitted `Scan`, which transforms and is saved without scikit-learn.
     """
 
     __metadata_request__fit: ClassVar = {"groups": True}
-    _parameter_constraints: ClassVar = {
-        **ForestEstimator._parameter_constraints,
-        "window_sizes": ["array-like"],
-        "step": [at_least(1)],
-        "max_patches": [at_least(1)],
-        "pool": [at_least(1), None],
-        "cv": CV,
-    }
 
     def __init__(
         self,
@@ -99,7 +112,7 @@ class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, For
                 f"window_sizes={sizes} must be whole numbers from 1 to the rows' length, "
                 f"which is {length} feature(s)"
             )
-        for part in spans(len(X), 256):
+        for part in spans(len(X), _CHECKED_ROWS):
             as_float32(X[part])
         self.scan_ = self._fit_scan(X, targets, np.arange(len(X)), rng)
         self._n_features_out = self.scan_.n_outputs

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.base import clone
 
 from forest_numba import CascadeForestClassifier
 from forest_numba.cascade import NO_EXIT
@@ -70,10 +71,11 @@ def test_a_folds_labels_do_not_reach_its_class_vectors(make_table):
 def test_a_class_of_one_group_survives_later_layers(make_table):
     X, y = make_table(spread=0.7)
     groups = np.where(y == 0, -1, np.arange(len(y)))
-    model = cascade(min_layers=3, max_layers=3).fit(X, y, groups=groups)
-    assert not model.oof_proba_[y == 0, 0].any()
+    deep = cascade(min_layers=3, max_layers=3)
+    models = [clone(deep).set_params(random_state=s).fit(X, y, groups=groups) for s in range(4)]
+    assert not models[0].oof_proba_[y == 0, 0].any()
     X_test, y_test = make_table(seed=1, spread=0.7)
-    assert model.predict_proba(X_test[y_test == 0])[:, 0].mean() > 0.9
+    assert np.mean([model.predict_proba(X_test[y_test == 0])[:, 0] for model in models]) > 0.9
 
 
 def test_the_callback_counts_every_forest(make_table):

@@ -181,3 +181,27 @@ def test_a_search_routes_groups_to_the_inner_folds(make_table):
         search.fit(X, y, groups=groups)
     assert seen == [6] * 8 + [12] * 2
     assert search.best_params_ == {"multigrainedscanner__pool": None}
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_rare_class_in_a_features_tail_is_found(side):
+    rng = np.random.default_rng(2)
+    X, new = rng.standard_normal((50_000, 20), np.float32), rng.standard_normal((500, 20))
+    new[:, 0] = side * (3.35 + rng.exponential(0.3, len(new)))
+    assert clone(RANDOM).fit(X, side * X[:, 0] > 3.3).predict(new).mean() > 0.95
+
+
+@pytest.mark.parametrize(("wanted", "share"), [("log2", 4 / 30), (15, 0.5), (0.2, 0.2), (None, 1)])
+def test_max_features_is_how_many_a_split_tries(wanted, share):
+    X, y = np.random.default_rng(0).random((60, 30)), np.arange(60) % 2
+    X[:, 5] = y
+    model = WeightedRandomForestClassifier(1000, max_features=wanted, random_state=0).fit(X, y)
+    assert np.mean(model.forest_.sizes == 3) == pytest.approx(share, abs=0.04)
+
+
+@every_estimator
+def test_every_setting_is_checked_and_described(make_table, model):
+    for name in model.get_params():
+        assert f"{name}:" in type(model).__doc__
+        with pytest.raises(ValueError, match="seed" if name == "random_state" else name):
+            clone(model).set_params(**{name: "nonsense"}).fit(*make_table(30))

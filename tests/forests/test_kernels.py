@@ -9,9 +9,10 @@ from hypothesis.extra.numpy import arrays
 from scipy.optimize import minimize
 
 from forest_numba import WeightedCompletelyRandomForestClassifier, WeightedRandomForestClassifier
-from forest_numba.growing import COMPLETELY_RANDOM, NO_ROW, grow_trees, make_bag
+from forest_numba.bags import make_bag
+from forest_numba.growing import COMPLETELY_RANDOM, NO_ROW, grow_trees
+from forest_numba.scratch import LOWEST_CODE, Values
 from forest_numba.simd import load, store
-from forest_numba.splitting import LOWEST_CODE, Values
 from forest_numba.tables import NO_TABLE, bin_table, transpose
 from forest_numba.weighting import accuracy_weights, simplex_weights
 
@@ -31,7 +32,7 @@ def grow(X, y, max_features, weights=None, n_trees=1, min_split=2):
     bag = make_bag(rows, labels, weights if bootstrap else np.ones(len(X)), bootstrap)
     if not bootstrap:
         bag = bag._replace(chances=np.ones(len(X)))
-    table = bin_table(X, np.random.default_rng(0), 1) if max_features else NO_TABLE
+    table = bin_table(X, labels, np.random.default_rng(0), 1) if max_features else NO_TABLE
     values = Values(X.ravel(), X.shape[1], X.shape[1], 1)
     seeds = np.arange(n_trees, dtype=np.uint64)
     return table, grow_trees(values, table, bag, y.max() + 1, seeds, max_features, min_split, True)
@@ -48,7 +49,7 @@ def best_purity(y, column, thresholds):
 @quick
 @given(any_table)
 def test_codes_count_the_edges_below_each_value(X):
-    table = bin_table(X, np.random.default_rng(0), 1)
+    table = bin_table(X, np.zeros(len(X), int), np.random.default_rng(0), 1)
     codes = table.codes[: len(X) * len(table.features)].reshape(len(X), -1).astype(int)
     expected = (X[:, :, None] > table.edges).sum(axis=2)[:, table.features]
     np.testing.assert_array_equal(codes - LOWEST_CODE, expected)
@@ -139,7 +140,7 @@ def test_votes_match_a_plain_walk(make_table, naive_shares, kind, classes, rows,
     proba = model.predict_proba(X)
     expected = np.tensordot(forest.weights, naive_shares(forest, X), 1)
     np.testing.assert_allclose(proba, expected, atol=1e-6)
-    for few in (1, 5):
+    for few in (1, 5, 63):
         np.testing.assert_array_equal(model.predict_proba(X[:few]), proba[:few])
 
 
