@@ -50,8 +50,16 @@ class Assessor(Protocol):
     @property
     def framing(self) -> Intake: ...
 
-    def assess(self, recordings: Sequence[Recording], jobs: int = 1) -> list[Assessment]:
-        """Each recording on its own: nothing is learned from one for another."""
+    def assess(
+        self,
+        recordings: Sequence[Recording],
+        jobs: int = 1,
+        measurements: Sequence[Any] | None = None,
+    ) -> list[Assessment]:
+        """Each recording on its own: nothing is learned from one for another.
+
+        Given their `measurements`, from `measure`, it does not measure them again.
+        """
 
     def pack(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """The header's entries and the arrays on which its probabilities depend."""

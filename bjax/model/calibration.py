@@ -1,23 +1,33 @@
-"""One exponent that makes probabilities as sure as they proved to be out of fold."""
+"""One exponent that makes a recording's probabilities as sure as they proved to be out of fold."""
 
 from __future__ import annotations
 
 import numpy as np
 from scipy.special import softmax
 
-_EXPONENTS = np.geomspace(0.5, 4, 37)
+from bjax.views.weights import balancing_weights
+
+_EXPONENTS = np.geomspace(0.5, 4, 37)  # from half as sure to four times, in steps of 6%
+_LEAST_PROBABILITY = 1e-4  # so that a zero has a logarithm
+_LEAST_ERROR_RATE = 0.005  # However many recordings were right, the next may be mislabelled.
 
 
 def sharpen(probabilities: np.ndarray, exponent: float) -> np.ndarray:
-    return softmax(exponent * np.log(probabilities.astype(np.float64) + 1e-4), axis=-1)
+    """(..., classes) probabilities to this power, scaled to sum to 1 again."""
+    logs = np.log(probabilities.astype(np.float64) + _LEAST_PROBABILITY)
+    return softmax(exponent * logs, axis=-1)
 
 
-def best_exponent(probabilities: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> float:
-    """The least weighted log loss. One answer in 200 is taken as wrong, so none is ever certain."""
-    n_classes = probabilities.shape[1]
-    targets = 0.995 * np.eye(n_classes)[labels] + 0.005 / n_classes
-    losses = [
-        -weights @ (targets * np.log(sharpen(probabilities, exponent))).sum(axis=1)
-        for exponent in _EXPONENTS
-    ]
-    return float(_EXPONENTS[np.argmin(losses)])
+def best_exponent(probabilities: np.ndarray, labels: np.ndarray) -> float:
+    """The least log loss of (recordings, classes) probabilities, with classes weighed alike.
+
+    As in Platt's method, a few right answers do not earn certainty: one more is taken as wrong.
+    """
+    weights, rows = balancing_weights(labels), np.arange(len(labels))
+    doubt = max(_LEAST_ERROR_RATE, 1 / (len(labels) + 2))
+
+    def loss(exponent: float) -> float:
+        logs = np.log(sharpen(probabilities, exponent))
+        return -weights @ ((1 - doubt) * logs[rows, labels] + doubt * logs.mean(axis=1))
+
+    return float(min(_EXPONENTS, key=loss))

@@ -1,88 +1,108 @@
-"""From recordings to class probabilities, window by window."""
+"""From recordings to class probabilities, window by window: the classifier of format 2."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 
-from bjax.model.assessment import Assessment, check_channels
+from bjax.dsp.measurement import Measurement
+from bjax.errors import InputError
+from bjax.model.assessment import Assessment, check_channels, require
 from bjax.model.calibration import sharpen
-from bjax.model.line_guide import LineGuide
+from bjax.model.guide import Guide
 from bjax.model.methods import METHODS, Learner
-from bjax.model.novelty import Familiarity
+from bjax.model.novelty import Novelty
 from bjax.recordings.recording import Recording
 from bjax.storage.sections import nest, section
-from bjax.views.table import Table, view_table
+from bjax.views.catalogue import COARSE_SPECTRUM
+from bjax.views.rotation import Rotation
+from bjax.views.settings import VIEW_NAMES, VIEWS_VERSION
+from bjax.views.table import Table, rotations_of, turning, view_table
 from bjax.views.windows import Framing, covering_windows
 
-_WINDOWS_AT_ONCE = 1024
+_WINDOWS_AT_ONCE = 1024  # bounds the memory that a long recording takes
 
 
-def with_outline(framing: Framing) -> Framing:
-    return replace(framing, views=(*framing.views, "outline"))
+def with_coarse_spectrum(framing: Framing) -> Framing:
+    """The learner's views, and the one that novelty reads."""
+    return replace(framing, views=(*framing.views, COARSE_SPECTRUM))
 
 
 @dataclass(frozen=True)
 class Classifier:
+    """The `learner`'s probabilities are steered by the `guide`, pooled, and sharpened."""
+
     labels: tuple[str, ...]
     framing: Framing
     learner: Learner
-    familiarity: Familiarity
-    guide: LineGuide | None
+    novelty: Novelty
+    guide: Guide
     exponent: float
 
-    def assess(self, recordings: Sequence[Recording], jobs: int = 1) -> list[Assessment]:
-        """Each recording on its own: nothing is learned from one for another."""
+    def assess(
+        self,
+        recordings: Sequence[Recording],
+        jobs: int = 1,
+        measurements: Sequence[Measurement] | None = None,
+    ) -> list[Assessment]:
+        """Each recording on its own. Given their `measurements`, it does not measure them again."""
         check_channels(recordings, self.framing)
-        windows = covering_windows(recordings, self.framing)
-        n_bins = self.framing.band * np.array([self.framing.length(r) / r.fs for r in recordings])
+        rotations = rotations_of(recordings, self.framing, jobs, measurements)
+        return self.assess_turning(recordings, rotations, jobs)
+
+    def assess_turning(
+        self, recordings: Sequence[Recording], rotations: Sequence[Rotation], jobs: int = 1
+    ) -> list[Assessment]:
+        """As `assess`, given how each recording's shaft turns."""
+        framing = with_coarse_spectrum(self.framing)
+        windows = covering_windows(recordings, framing)
+        n_bins = framing.band * np.array([framing.length(r) / r.fs for r in recordings])
         parts = []
         for first in range(0, len(windows.owner), _WINDOWS_AT_ONCE):
             some = slice(first, first + _WINDOWS_AT_ONCE)
             slab = windows._replace(owner=windows.owner[some], start=windows.start[some])
-            table = view_table(slab, with_outline(self.framing), jobs=jobs)
-            parts.append(self.assess_table(table, n_bins[slab.owner], jobs))
+            table = view_table(slab, framing, rotations=rotations, jobs=jobs)
+            plain = self.novelty.noise_and_tone(table[COARSE_SPECTRUM], n_bins[slab.owner])
+            parts.append((*self._answer(table, jobs), plain, turning(slab, framing, rotations)))
         edges = np.flatnonzero(np.diff(windows.owner)) + 1
         columns = (np.split(np.concatenate(column), edges) for column in zip(*parts, strict=True))
         return [self._pool(*column) for column in zip(*columns, strict=True)]
 
-    def pack(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        """The header's entries and the arrays on which its probabilities depend."""
-        meta = {"labels": self.labels, "framing": asdict(self.framing), "exponent": self.exponent}
-        return meta | {"version": 2}, nest(
-            learner=self.learner.to_arrays(),
-            familiarity=vars(self.familiarity),
-            guide=vars(self.guide) if self.guide else {},
-        )
+    def _answer(self, table: Table, jobs: int) -> tuple[np.ndarray, np.ndarray]:
+        probabilities = self.learner.predict_proba({v: table[v] for v in self.framing.views}, jobs)
+        novelty = self.novelty.scores(table[COARSE_SPECTRUM])
+        return self.guide.steer(probabilities, table, novelty), novelty
 
-    def _pool(self, windows: np.ndarray, novelty: np.ndarray, plain: np.ndarray) -> Assessment:
-        """Windows with nothing in them, as in a dropout, have no say while there are others."""
-        telling = ~plain.any(axis=1) | plain.any(axis=1).all()
+    def _pool(
+        self, windows: np.ndarray, novelty: np.ndarray, plain: np.ndarray, running: np.ndarray
+    ) -> Assessment:
+        """Windows of a standstill or a dropout have no say while there are others."""
+        running = running | ~running.any()
+        telling = running & ~plain.any(axis=1)
+        telling = telling if telling.any() else running
         return Assessment(
             windows,
             sharpen(windows[telling].mean(axis=0), self.exponent),
             float(np.median(novelty[telling])),
-            *(plain.mean(axis=0) > 0.5).tolist(),
+            *(plain[running].mean(axis=0) > 0.5).tolist(),
         )
 
-    def assess_table(
-        self, table: Table, n_bins: np.ndarray, jobs: int
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each row's probabilities and novelty, and whether it is mere noise or a tone."""
-        views = {name: table[name] for name in self.framing.views}
-        probabilities = self.learner.predict_proba(views, jobs)
-        novelty = self.familiarity.novelty(table["outline"])
-        if self.guide:
-            probabilities = self.guide.steer(probabilities, table["fault_lines"], novelty)
-        return probabilities, novelty, self.familiarity.noise_and_tone(table["outline"], n_bins)
+    def pack(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """The header's entries and the arrays on which its probabilities depend."""
+        header = _Header(VIEWS_VERSION, self.labels, self.framing, self.exponent)
+        return {"version": 2} | msgspec.to_builtins(header), nest(
+            learner=self.learner.to_arrays(),
+            novelty=vars(self.novelty),
+            guide=self.guide.weights | {"say": self.guide.say},
+        )
 
 
 class _Header(msgspec.Struct):
-    method: str
+    views_version: int
     labels: tuple[str, ...]
     framing: Framing
     exponent: Annotated[float, msgspec.Meta(gt=0, lt=100)]
@@ -90,14 +110,24 @@ class _Header(msgspec.Struct):
 
 def unpack(meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> Classifier:
     """Undo `pack`. Raises ValueError, TypeError or LookupError unless the parts fit together."""
-    header, guide = msgspec.convert(meta, _Header), section(arrays, "guide")
-    load = METHODS[header.method].load
+    if msgspec.convert(meta["views_version"], int) != VIEWS_VERSION:
+        raise InputError("the model's views are newer than this bjax computes; upgrade bjax")
+    header, load = msgspec.convert(meta, _Header), METHODS[meta["method"]].load
+    framing, labels = header.framing, header.labels
+    guide, novelty = section(arrays, "guide"), section(arrays, "novelty")
+    require(0 < len(framing.views) == len(set(framing.views) & set(VIEW_NAMES)), "views")
+    require(16 <= framing.longest_seconds * framing.rate < 2**40, "window length")
+    require(len(set(labels)) == len(labels), "labels")
+    for name, values in (guide | novelty | vars(framing.demodulation)).items():
+        require(np.all(np.abs(values) < 1e6), name)
+    require(min(*vars(framing.demodulation).values(), *novelty["allowance"]) > 1e-3, "constants")
+    say = guide.pop("say")
     assert load
-    return Classifier(
-        header.labels,
-        header.framing,
-        load(section(arrays, "learner")),
-        Familiarity(**section(arrays, "familiarity")),
-        LineGuide(**guide) if guide else None,
-        header.exponent,
+    learner = load(section(arrays, "learner"))
+    made = Classifier(
+        labels, framing, learner, Novelty(**novelty), Guide(guide, say), header.exponent
     )
+    chirp = np.tile(np.sin(np.arange(256.0) ** 2), (framing.n_channels, 1))
+    [tried] = made.assess_turning([Recording(chirp, framing.rate)], [Rotation(None)])
+    require(tried.probabilities.shape == (len(labels),), "number of labels")
+    return made

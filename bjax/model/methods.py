@@ -62,7 +62,8 @@ class Method:
     uses_jax: bool = False
 
 
-class _Lazy(NamedTuple):
+@dataclass(frozen=True)
+class _Lazy:
     """The function of this name, imported when it is called."""
 
     name: str

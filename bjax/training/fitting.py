@@ -1,8 +1,9 @@
-"""Fitting a classifier: inner folds, windows and their copies, the learner, calibration."""
+"""Fitting a classifier: inner folds, augmented windows, the learner, the guide, calibration."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,31 +11,41 @@ import numpy as np
 
 from bjax.errors import InputError
 from bjax.evaluation.folds import deal_folds
+from bjax.machine.faults import OTHER
 from bjax.model.calibration import best_exponent
-from bjax.model.classifier import Classifier, with_outline
-from bjax.model.line_guide import LineGuide
+from bjax.model.classifier import Classifier, with_coarse_spectrum
+from bjax.model.guide import Guide
 from bjax.model.methods import Learner
-from bjax.model.novelty import Familiarity
+from bjax.model.novelty import Novelty
 from bjax.progress import task
 from bjax.recordings.recording import Recording
+from bjax.training.fault_types import stated_kinds
+from bjax.training.label_words import kinds_in_words
 from bjax.training.settings import Settings
-from bjax.views.augment import COPIES, UNCHANGED
-from bjax.views.catalogue import VIEWS
-from bjax.views.table import Table, view_table
-from bjax.views.weights import balancing_weights
+from bjax.views.augment import AUGMENTATIONS, UNCHANGED
+from bjax.views.catalogue import COARSE_SPECTRUM, VIEWS
+from bjax.views.table import Table, rotations_of, turning, view_table
 from bjax.views.windows import Framing, training_windows
 
 
 class TrainingSet(NamedTuple):
-    """`table` holds `n_windows` windows and then their copies; `folds` are (train, held) rows."""
+    """`table` holds the windows, and then their augmentations; `folds` are (train, held) rows.
+
+    `owners` is (windows,), the recording or time block that each was cut from. `held_out` says
+    for each label what its folds hold out.
+    """
 
     labels: tuple[str, ...]
     framing: Framing
     table: Table
     classes: np.ndarray
     folds: list[tuple[np.ndarray, np.ndarray]]
-    n_windows: int
+    owners: np.ndarray
     held_out: dict[str, str]
+
+    @property
+    def n_windows(self) -> int:
+        return len(self.owners)
 
 
 def training_set(
@@ -45,9 +56,14 @@ def training_set(
     jobs: int,
     strictest: str = "bearing",
 ) -> TrainingSet:
-    whole = Framing.choose(recordings, settings.view)
+    """The views of labelled recordings, in inner folds that hold out up to `strictest`."""
+    states = _has_machine_states(recordings)
+    whole = Framing.choose(recordings, settings.view, states)
     if not whole.views:
-        raise InputError("The chosen views need speed and geometry; give `rpm` and `bearing`.")
+        raise InputError(
+            "No chosen view can be computed: fault_lines needs `bearing`, and levels needs `unit` "
+            "and labels for machine states."
+        )
     block_seconds = max(whole.seconds(r) for r in recordings)
     dealt = deal_folds(
         recordings,
@@ -56,35 +72,44 @@ def training_set(
         block_seconds=block_seconds,
         seed=seed,
     )
-    framing = Framing.choose(dealt.pieces, settings.view)
+    framing = replace(whole, longest_seconds=max(r.duration for r in dealt.pieces))
+    with task("Measuring the speed"):
+        rotations = rotations_of(dealt.pieces, framing, jobs)
+    labels, classes = np.unique([str(r.label) for r in dealt.pieces], return_inverse=True)
     windows = training_windows(dealt.pieces, framing, settings.view)
-    changes = (UNCHANGED, *COPIES) if settings.view.augment else (UNCHANGED,)
+    running = turning(windows, framing, rotations)
+    running |= ~np.isin(windows.owner, windows.owner[running])  # Every piece keeps its class a row.
+    windows = windows._replace(owner=windows.owner[running], start=windows.start[running])
+    changes = (UNCHANGED, *AUGMENTATIONS) if settings.view.augment else (UNCHANGED,)
     with task("Computing views", total=len(changes) * len(windows.owner)) as advance:
         table = view_table(
-            windows, with_outline(framing), changes, seed=seed, jobs=jobs, advance=advance
+            windows,
+            with_coarse_spectrum(framing),
+            changes,
+            rotations=rotations,
+            seed=seed,
+            jobs=jobs,
+            advance=advance,
         )
-    labels, classes = np.unique([str(r.label) for r in dealt.pieces], return_inverse=True)
     owner = np.tile(windows.owner, len(changes))
     fold = dealt.fold[owner]
     folds = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(len(dealt))]
     return TrainingSet(
-        tuple(labels.tolist()),
-        framing,
-        table,
-        classes[owner],
-        folds,
-        len(windows.owner),
-        dealt.levels,
+        tuple(labels.tolist()), framing, table, classes[owner], folds, windows.owner, dealt.levels
     )
+
+
+def _has_machine_states(recordings: Sequence[Recording]) -> bool:
+    stated, labels = stated_kinds(recordings), {str(r.label) for r in recordings}
+    return any(OTHER in (stated.get(label) or kinds_in_words(label)) for label in labels)
 
 
 def fit_classifier(
     data: TrainingSet, settings: Settings, *, seed: int, jobs: int, checkpoint: Path | None = None
 ) -> tuple[Classifier, dict[str, Any]]:
     """The classifier, and the learner's summary of its training."""
-    views = {name: data.table[name] for name in data.framing.views}
     learner, out_of_fold, summary = settings.method.fit(
-        views,
+        {name: data.table[name] for name in data.framing.views},
         data.classes,
         data.folds,
         settings.learner,
@@ -92,18 +117,38 @@ def fit_classifier(
         jobs=jobs,
         checkpoint=checkpoint,
     )
-    guided = settings.line_guide and "fault_lines" in views
-    originals = slice(data.n_windows)
-    classes = data.classes[originals]
-    classifier = Classifier(
-        data.labels,
-        data.framing,
-        learner,
-        Familiarity.fit(data.table["outline"], data.n_windows),
-        LineGuide.fit(views["fault_lines"], data.classes) if guided else None,
-        best_exponent(out_of_fold[originals], classes, balancing_weights(classes)),
-    )
-    return classifier, summary
+    novelty, guide = _novelty_and_guide(data, np.arange(len(data.classes)), settings)
+    exponent = best_exponent(*_held_out_answers(data, out_of_fold, settings))
+    return Classifier(data.labels, data.framing, learner, novelty, guide, exponent), summary
+
+
+def _rows(table: Table, rows: np.ndarray) -> Table:
+    return {name: values[rows] for name, values in table.items()}
+
+
+def _novelty_and_guide(
+    data: TrainingSet, rows: np.ndarray, settings: Settings
+) -> tuple[Novelty, Guide]:
+    novelty = Novelty.fit(data.table[COARSE_SPECTRUM][rows], rows < data.n_windows)
+    readable = _rows(data.table, rows) if settings.line_guide else {}
+    return novelty, Guide.fit(readable, data.classes[rows], len(data.labels))
+
+
+def _held_out_answers(
+    data: TrainingSet, out_of_fold: np.ndarray, settings: Settings
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each recording's probabilities as `assess` would have given them, steered and pooled, had
+    nothing been fitted to its fold; and its class."""
+    steered = np.array(out_of_fold[: data.n_windows])
+    for train, held in data.folds:
+        if len(train):
+            novelty, guide = _novelty_and_guide(data, train, settings)
+            originals = held[held < data.n_windows]
+            table = _rows(data.table, originals)
+            scores = novelty.scores(table[COARSE_SPECTRUM])
+            steered[originals] = guide.steer(steered[originals], table, scores)
+    _, firsts, counts = np.unique(data.owners, return_index=True, return_counts=True)
+    return np.add.reduceat(steered, firsts) / counts[:, None], data.classes[firsts]
 
 
 def what_mattered(data: TrainingSet, learner: Learner, jobs: int) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""Training copies of a window, as it might have been measured on another day or mounting."""
+"""Augmentation: a training window as it might have been measured on another day or mounting."""
 
 from __future__ import annotations
 
@@ -10,46 +10,50 @@ from scipy import fft
 from bjax.dsp.spectra import Spectra, local_median, unit_power
 
 
-class Change(NamedTuple):
-    """What is drawn for one copy.
+class Augmentation(NamedTuple):
+    """What is drawn for one augmented window.
 
     `shortest` is the least share of the window kept, `speed` the most that time is stretched,
     `path_db` the spread of a smooth change in the transfer path, `snr_db` the range of white
-    noise. `hum` adds a rhythm that is not the bearing's. `blind` withholds speed and geometry.
+    noise. `interference` adds modulation that is not the bearing's. `blind` withholds speed and
+    geometry, and `unitless` the unit.
     """
 
     shortest: float = 1.0
     speed: float = 0.0
     path_db: float = 0.0
-    hum: bool = False
+    interference: bool = False
     snr_db: tuple[float, float] | None = None
     blind: bool = False
+    unitless: bool = False
 
 
-UNCHANGED = Change()
-COPIES = (
-    Change(shortest=0.35, speed=0.02),
-    Change(speed=0.02, snr_db=(10, 30)),
-    Change(snr_db=(-7, 10)),
-    Change(snr_db=(-8, 2)),
-    Change(speed=0.02, path_db=4),
-    Change(shortest=0.4, speed=0.02, path_db=4, snr_db=(10, 30)),
-    Change(speed=0.02, hum=True),
-    Change(shortest=0.4, path_db=4, hum=True),
-    Change(speed=0.02, snr_db=(0, 40), blind=True),
+_USUAL_SHAFT_HZ = 25.0  # a four-pole motor
+UNCHANGED = Augmentation()
+# Each teaches one or two things that change in service; together they were the best on the tasks.
+AUGMENTATIONS = (
+    Augmentation(shortest=0.35, speed=0.02),
+    Augmentation(speed=0.02, snr_db=(10, 30)),
+    Augmentation(snr_db=(-7, 10)),
+    Augmentation(snr_db=(-8, 2)),
+    Augmentation(speed=0.02, path_db=4, unitless=True),
+    Augmentation(shortest=0.4, speed=0.02, path_db=4, snr_db=(10, 30)),
+    Augmentation(speed=0.02, interference=True),
+    Augmentation(shortest=0.4, path_db=4, interference=True),
+    Augmentation(speed=0.02, snr_db=(0, 40), blind=True, unitless=True),
 )
 
 
 def disturb(
-    spectra: Spectra, change: Change, shaft: float | None, rng: np.random.Generator
+    spectra: Spectra, change: Augmentation, shaft: np.ndarray | None, rng: np.random.Generator
 ) -> Spectra:
-    """Apply the parts of `change` that act on the spectrum. `shaft` is in Hz."""
+    """Apply the parts of `change` that act on the spectrum. `shaft` is (rows,), in Hz."""
     values = spectra.values
     if change.path_db:
         values = unit_power(values * _path_gain(values.shape, change.path_db, rng))
-    if change.hum:
+    if change.interference:
         floor = local_median(np.abs(values), spectra.n_bins // 16)
-        values = unit_power(values + floor * _hum(spectra, shaft, rng))
+        values = unit_power(values + floor * _interference(spectra, shaft, rng))
     if change.snr_db:
         level = 10 ** (-_uniform(rng, *change.snr_db, len(values)) / 20)
         values = unit_power(values + level * _white(values.shape, rng))
@@ -73,7 +77,9 @@ def _path_gain(shape: tuple[int, ...], spread_db: float, rng: np.random.Generato
     return np.exp(np.einsum("rk,kb->rb", weights * (spread_db / 8.686), shapes))
 
 
-def _hum(spectra: Spectra, shaft: float | None, rng: np.random.Generator) -> np.ndarray:
+def _interference(
+    spectra: Spectra, shaft: np.ndarray | None, rng: np.random.Generator
+) -> np.ndarray:
     """Noise in one band that pulses at a shaft harmonic or at any rate, as a gear's does."""
     rows, n_bins = spectra.values.shape
     order = np.where(
@@ -81,7 +87,8 @@ def _hum(spectra: Spectra, shaft: float | None, rng: np.random.Generator) -> np.
         rng.choice([1, 1, 2, 2, 4, 6], (rows, 1)),
         1.5 * 10 ** rng.random((rows, 1)),
     )
-    cycles = (order * (shaft or 25.0) / spectra.resolution).astype(np.float32)
+    shaft_hz = _USUAL_SHAFT_HZ if shaft is None else shaft[:, None]
+    cycles = (order * shaft_hz / spectra.resolution).astype(np.float32)
     length = fft.next_fast_len(n_bins)
     phase = cycles * np.linspace(0, 2 * np.pi, length, endpoint=False, dtype=np.float32)
     pulses = np.exp(_uniform(rng, 0.3, 3, rows) * (np.cos(phase) - 1))

@@ -1,4 +1,8 @@
-"""Windows of one length and speed, with the steps that several views share done once."""
+"""Windows of one length, with the steps that several views share done once.
+
+Curves are (points, rows), with points `step` Hz apart. Where the speed changes they are by angle,
+and a frequency is that at the window's mean speed.
+"""
 
 from __future__ import annotations
 
@@ -6,53 +10,131 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import fft
 
-from bjax.dsp import envelope
-from bjax.dsp.combs import HARMONICS, SPEED_TOLERANCE, fault_families
-from bjax.dsp.spectra import Spectra
+from bjax.dsp.modulation import POINTS_A_BIN, band_tree, demodulate
+from bjax.dsp.spectra import TINY, Spectra, local_median, power
 from bjax.machine.geometry import FaultOrders
 from bjax.views.windows import Framing
 
-HIGHEST_ORDER = 16  # of the order spectrum
-RHYTHM_BAND = 1 / 6  # the share of the band limit that is searched when no speed is known
+#: The share of the band limit that is searched for modulation, whatever the speed.
+SEARCHED_SHARE = 1 / 6
+_NARROWEST_SHARE = 4  # Narrower carrier bands add more noise than lines in a window this short.
+_ENVELOPE_FLOOR_POINTS = 96  # wider than a line with its skirt, narrower than the floor's slope
+_TONE_FLOOR_POINTS = 64  # about an order: the raw spectrum's floor bends sooner
+_OVERSAMPLING = 4  # before straight lines are drawn between samples
 
 
 @dataclass
 class Batch:
-    """`shaft` is in Hz."""
+    """A row is one channel of one window.
+
+    Args:
+        spectra: The rows' spectra, without their gain.
+        framing: The model's preprocessing.
+        shaft: (rows,) mean speeds in Hz, if known.
+        orders: The bearing's, if known.
+        reach: The highest modulation frequency that the speed and the bearing call for, in Hz.
+        even_steps: (rows, knots) as `demodulate` takes them, if the speed changes.
+        velocities: (rows, bins) spectra of velocity amplitude in m/s, if the unit is known.
+    """
 
     spectra: Spectra
     framing: Framing
-    shaft: float | None
-    orders: FaultOrders | None
+    shaft: np.ndarray | None = None
+    orders: FaultOrders | None = None
+    reach: float = 0.0
+    even_steps: np.ndarray | None = None
+    velocities: np.ndarray | None = None
 
-    @cached_property
-    def envelopes(self) -> envelope.Envelopes:
-        families = fault_families(self.orders).values() if self.orders else ()
-        top = max([HIGHEST_ORDER, *(HARMONICS[-1] * family.order for family in families)])
-        highest = (self.shaft or 0) * top * (1 + 2 * SPEED_TOLERANCE)
-        return envelope.demodulate(self.spectra, max(highest, RHYTHM_BAND * self.spectra.band))
+    @property
+    def step(self) -> float:
+        return self.spectra.resolution / POINTS_A_BIN
+
+    @property
+    def n_points(self) -> int:
+        highest = min(max(self.reach, SEARCHED_SHARE * self.spectra.band), self.spectra.band)
+        return int(highest / self.step) - POINTS_A_BIN
 
     @cached_property
     def levels(self) -> np.ndarray:
-        """Envelope lines over their floor, (points, bands, rows)."""
-        return np.ascontiguousarray(envelope.log_levels(self.envelopes.amplitude).T)
+        """(points, bands, rows): the log of each carrier band's envelope lines over their floor."""
+        n_bins = self.spectra.n_bins
+        bands = band_tree(n_bins, max(n_bins // _NARROWEST_SHARE, self.n_points // POINTS_A_BIN))
+        squares = demodulate(
+            self.spectra.values, bands, self.n_points, self.framing.demodulation, self.even_steps
+        ).power
+        return _log_over_floor(np.sqrt(squares), _ENVELOPE_FLOOR_POINTS)
 
     @cached_property
     def mean_levels(self) -> np.ndarray:
-        """(points, rows)"""
+        """`levels`, over all carrier bands."""
         return self.levels.mean(axis=1)
 
     @cached_property
     def plain_envelope(self) -> np.ndarray:
-        """The envelope as measured, not whitened, with mean 1: (rows, samples)."""
-        squared = envelope.squared_envelope(
-            self.spectra.values, envelope.BANDS[0], len(self.levels)
-        )
-        plain = np.sqrt(squared)
+        """(rows, samples): the envelope as measured, not whitened, with mean 1."""
+        lowest = self.spectra.n_bins // 16  # Below it lie the shaft's tones.
+        values = self.spectra.values[:, lowest:]
+        length = fft.next_fast_len(max(values.shape[1], self.n_points + 2), real=True)
+        plain = np.abs(fft.ifft(values, length)) + TINY
         return plain / plain.mean(axis=1, keepdims=True)
 
     @cached_property
     def depths(self) -> np.ndarray:
-        """Log depth of modulation, (points, rows). Unlike a level, it is the same at any speed."""
-        return np.log(envelope.envelope_spectrum(self.plain_envelope, len(self.levels)) + 1e-6).T
+        """Log depth of the plain envelope's modulation. Unlike a level, it holds at any speed."""
+        envelope = self._by_angle(self.plain_envelope) - 1
+        length = envelope.shape[1]
+        lines = fft.rfft(envelope, POINTS_A_BIN * length)[:, : self.n_points]
+        return np.ascontiguousarray(np.log(np.abs(lines) / length + 1e-6).T)
+
+    @cached_property
+    def tones(self) -> np.ndarray:
+        """The raw spectrum's amplitude, against the RMS of its bins."""
+        return self.amplitudes(self.spectra.values)
+
+    @cached_property
+    def tone_levels(self) -> np.ndarray:
+        """The log of `tones` over their floor."""
+        return _log_over_floor(self.tones.T, _TONE_FLOOR_POINTS)
+
+    def amplitudes(self, values: np.ndarray) -> np.ndarray:
+        """The low end of (rows, bins) spectra as a curve, under a Hann window."""
+        n_bins = self.n_points // POINTS_A_BIN + 1
+        low = values[:, :n_bins]
+        if self.even_steps is not None:
+            signal = fft.irfft(low, fft.next_fast_len(2 * _OVERSAMPLING * n_bins, real=True))
+            low = fft.rfft(self._by_angle(signal))[:, :n_bins]
+        low = np.pad(low, ((0, 0), (1, 1)))
+        curve = np.empty((len(low), POINTS_A_BIN * n_bins), np.float32)
+        # The window is three taps in frequency. A tone between bins shows in both, opposed.
+        curve[:, ::2] = power(low[:, 1:-1] - 0.5 * (low[:, :-2] + low[:, 2:]))
+        curve[:, 1::2] = power(np.diff(low[:, 1:])) * (np.pi / 4) ** 2
+        return np.ascontiguousarray(np.sqrt(curve[:, : self.n_points]).T)
+
+    def _by_angle(self, signals: np.ndarray) -> np.ndarray:
+        if self.even_steps is None:
+            return signals
+        shares = np.arange(signals.shape[1]) / signals.shape[1]
+        knots = np.linspace(0, 1, self.even_steps.shape[1])
+        rows = zip(signals, self.even_steps, strict=True)
+        return np.array(
+            [np.interp(np.interp(shares, knots, at), shares, x) for x, at in rows], "f4"
+        )
+
+
+def _log_over_floor(amplitudes: np.ndarray, width: int) -> np.ndarray:
+    """(rows, ..., points) to (points, ..., rows), and 0 below the floor."""
+    ratios = np.maximum(amplitudes / local_median(amplitudes, width), 1)
+    return np.ascontiguousarray(np.log(ratios, out=ratios).T)
+
+
+def read(curve: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Each row of a (points, rows) curve at its own (..., rows) places, or at the curve's end."""
+    points = np.clip(places + 0.5, 0, len(curve) - 1).astype(np.intp)
+    return curve.ravel()[points * curve.shape[1] + np.arange(curve.shape[1])]
+
+
+def peak_near(curve: np.ndarray, places: np.ndarray, reach: int = 1) -> np.ndarray:
+    """As `read`, but the highest within `reach` points."""
+    return read(curve, np.add.outer(np.arange(-reach, reach + 1), places)).max(axis=0)

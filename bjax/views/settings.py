@@ -10,15 +10,18 @@ from msgspec import Meta
 from bjax.errors import InputError
 from bjax.settings import Checked, Count, ShareUnderOne
 
-VIEW_NAMES = (
+#: Models name it. It rises with any change to what a view computes; see docs/model-format.md.
+VIEWS_VERSION = 2
+DEFAULT_VIEWS = (
     "fault_lines",
     "periodicity",
     "order_spectrum",
-    "impulsiveness",
+    "shaft_harmonics",
     "spectrum",
-    "spectrogram",
-    "waveform",
+    "impulsiveness",
+    "levels",
 )
+VIEW_NAMES = (*DEFAULT_VIEWS, "spectrogram", "waveform")
 # Samples. Fewer hold no spectrum, and a longer waveform would not fit in memory as a view.
 WindowLength = Annotated[int, Meta(ge=16, le=2**18)]
 # Hz: the sample rates that a recording may have.
@@ -33,7 +36,7 @@ class ViewSettings(Checked):
     `fewest_windows`; a class gives `most_windows` at most. `highest_rate` is in Hz.
     """
 
-    views: tuple[str, ...] = VIEW_NAMES[:5]
+    views: tuple[str, ...] = DEFAULT_VIEWS
     window: WindowLength | None = None
     overlap: ShareUnderOne = 0.5
     fewest_windows: Count = 24

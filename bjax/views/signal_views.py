@@ -9,9 +9,9 @@ from bjax.dsp.spectra import block_means, power
 from bjax.recordings.recording import FEWEST_SAMPLES
 from bjax.views.batch import Batch
 
-SPECTRUM_BINS = 48
-SPECTROGRAM_SIDE = 32
-_DYNAMIC_RANGE = 1e-9
+SPECTRUM_BINS = 48  # wider than a tone moves with the speed, narrower than a resonance
+SPECTROGRAM_SIDE = 32  # as many values as the RELM paper's input
+_DYNAMIC_RANGE = 1e-9  # 90 dB below the mean power, so that silence has a logarithm
 
 
 def _over_band(batch: Batch, values: np.ndarray, n_blocks: int) -> np.ndarray:
@@ -20,7 +20,7 @@ def _over_band(batch: Batch, values: np.ndarray, n_blocks: int) -> np.ndarray:
     return block_means(values, covered)[:, np.minimum(np.arange(n_blocks), covered - 1)]
 
 
-def outline(batch: Batch) -> np.ndarray:
+def coarse_spectrum(batch: Batch) -> np.ndarray:
     """Coarse log power, then the log floor under the tones, at the same frequencies."""
     powers = power(batch.spectra.values) + _DYNAMIC_RANGE
     mean = _over_band(batch, powers, SPECTRUM_BINS)
@@ -28,11 +28,11 @@ def outline(batch: Batch) -> np.ndarray:
 
 
 def spectrum(batch: Batch) -> np.ndarray:
-    """The outline, with the floor as its relief against the neighbouring bins.
+    """The coarse spectrum, with the floor as its relief against the neighbouring bins.
 
     Tones move with speed and load; the floor's peaks and dips are resonances, and stay.
     """
-    log_power, floor = np.hsplit(outline(batch), 2)
+    log_power, floor = np.hsplit(coarse_spectrum(batch), 2)
     around = np.clip(np.arange(SPECTRUM_BINS)[:, None] + np.arange(-6, 7), 0, SPECTRUM_BINS - 1)
     return np.hstack([log_power, floor - floor[:, around].mean(axis=-1)])
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,9 @@ from bjax.wdbm.learner import SCANNED, WDBM, cascade_input, curves
 from bjax.wdbm.settings import WDBMSettings
 from forest_numba import CascadeForestClassifier, MultiGrainedScanner
 
-# On a frequency axis position is the diagnosis, so class vectors are pooled only locally there.
-_SEGMENTS = {"waveform": 1, "spectrum": 3}
+# Each scanned segment and each forest adds a column a class to every row. Past so many classes
+# those swamp the views and the memory, so the same trees stand in one layer, with no scan.
+_MANY_CLASSES = 50
 
 
 def fit_wdbm(
@@ -38,6 +40,14 @@ def fit_wdbm(
         "random_state": seed,
         "n_jobs": jobs,
     }
+    if labels.max() >= _MANY_CLASSES:
+        settings = replace(
+            settings,
+            trees=settings.trees * settings.forests,
+            forests=1,
+            max_layers=1,
+            scan_windows=(),
+        )
     scans, scanned = {}, {}
     for view in sorted(SCANNED.keys() & table.keys()) if settings.scan_windows else ():
         scanner = MultiGrainedScanner(
@@ -45,10 +55,10 @@ def fit_wdbm(
             step=settings.scan_step,
             n_estimators=settings.scan_trees,
             min_samples_split=settings.scan_min_share,
-            pool=_SEGMENTS[view] if settings.pooled else None,
+            pool=1 if settings.pooled else None,
             **shared,
         )
-        with task(f"Scanning the {view}"):
+        with task(f"Scanning the {view.replace('_', ' ')}"):
             scanned[view] = scanner.fit_transform(curves(table, view), labels)
         scans[view] = scanner.scan_
 

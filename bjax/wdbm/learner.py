@@ -11,8 +11,9 @@ from bjax.views.table import Table
 from forest_numba.cascade import Cascade
 from forest_numba.scanning import Scan
 
-# The views that can be scanned, and how many curves each holds a channel.
-SCANNED = {"waveform": 1, "spectrum": 2}
+# The views that are scanned, and how many curves each holds a channel. Class vectors are averaged
+# over all positions, so they hold wherever a shape lies; the views beside them say where.
+SCANNED = {"waveform": 1, "spectrum": 2, "order_spectrum": 1}
 # Below every real value, so that one split sets the windows without speed or geometry apart.
 NOT_KNOWN = -100.0
 

@@ -14,9 +14,9 @@ from bjax.settings import Checked, Count
 class WDBMSettings(Checked):
     """A layer has `forests` random and as many completely random forests, of `trees` trees each.
 
-    The scan slides windows of `scan_windows` values (none: no scan) along the waveform or the
-    spectrum. Class vectors are averaged over all times unless `pooled` is false, and over
-    neighbouring frequencies.
+    The scan slides windows of `scan_windows` values (none: no scan) along the waveform, the
+    spectrum and the order spectrum. Class vectors are averaged over all positions unless `pooled`
+    is false.
     """
 
     trees: Count = 32

@@ -114,8 +114,13 @@ class Classifier:
         """The header's entries and the arrays, as they were read."""
         return self._stored
 
-    def assess(self, recordings: Sequence[Recording], jobs: int = 1) -> list[Assessment]:
-        """Each recording on its own."""
+    def assess(
+        self,
+        recordings: Sequence[Recording],
+        jobs: int = 1,
+        measurements: Sequence[Any] | None = None,
+    ) -> list[Assessment]:
+        """Each recording on its own, at its stated speed: format 1 reads no `measurements`."""
         check_channels(recordings, self.framing)
         return [self._assess(recording, jobs) for recording in recordings]
 
