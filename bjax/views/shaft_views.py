@@ -29,6 +29,7 @@ _SHAFT_WEIGHTS = (0.6, 0.2, 0.12, 0.08)  # of its harmonics; the first is rarely
 # A fault's lines can tower over the shaft's, above all in the envelope. Beyond these log levels a
 # line is no likelier to be the shaft's, and the envelope has only a share of the say.
 _TONE_CAP, _ENVELOPE_CAP, _ENVELOPE_SHARE = 2.5, 1.5, 0.3
+_SKIRT_POINTS, _STEEPER = 3, 2  # A Hann window's line is a fifth as wide as a slow shaft is fast.
 _EVIDENCE_POWER = 4.5  # soft enough to keep the true speed in play when a harmonic leads
 _LINE_POWER = 3  # of the mean over speeds, so that a line outweighs the floor at wrong ones
 # Unbalance pushes with the square of the speed, and the floor rises about with the speed itself.
@@ -52,14 +53,22 @@ def _on_log_axis(first: np.ndarray, n_steps: int, fineness: int) -> np.ndarray:
     return (2 ** (offsets / _STEPS)).astype(np.float32)[..., None] * first.astype(np.float32)
 
 
+def _capped(levels: np.ndarray, cap: float) -> np.ndarray:
+    """Lines no higher than `cap`, with steeper skirts, so that each still says just where it is."""
+    padded = np.pad(levels, ((_SKIRT_POINTS, _SKIRT_POINTS), (0, 0)))
+    tops = sliding_window_view(padded, len(levels), axis=0).max(axis=0).T
+    return np.maximum(np.minimum(tops, cap) - _STEEPER * (tops - levels), 0)
+
+
 def _scan(batch: Batch) -> _Scan:
     if batch.shaft is None:
         first, count = np.full(len(batch.spectra.values), _SLOWEST_HZ), _OCTAVES * _STEPS
     else:
         first, count = batch.shaft * 2 ** (-_KNOWN_STEPS / _STEPS), 2 * _KNOWN_STEPS + 1
     places = _on_log_axis(first / batch.step, count, 2)
-    lines = np.minimum(batch.tone_levels, _TONE_CAP)
-    lines += _ENVELOPE_SHARE * np.minimum(batch.mean_levels, _ENVELOPE_CAP)
+    end = int(len(_SHAFT_WEIGHTS) * places.max()) + _SKIRT_POINTS + 2
+    lines = _capped(batch.tone_levels[:end], _TONE_CAP)
+    lines += _ENVELOPE_SHARE * _capped(batch.mean_levels[:end], _ENVELOPE_CAP)
     combs = np.sum([w * read(lines, h * places) for h, w in enumerate(_SHAFT_WEIGHTS, 1)], axis=0)
     prior = _PRIOR * np.log(places[:, 0] * batch.step / _USUAL_HZ) ** 2
     return _Scan(first / batch.step, softmax(_EVIDENCE_POWER * (combs.max(axis=1) - prior), axis=0))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ def rotations_of(
     """How each recording's shaft turns, as far as the views heed it."""
     if not any(VIEWS[name].follows_shaft for name in framing.views):
         return [Rotation(None)] * len(recordings)
-    pairs = list(zip(recordings, measurements or [None] * len(recordings), strict=True))
+    pairs = list(zip_longest(recordings, measurements or ()))
     found = map_in_threads(lambda pair: Rotation.measured(*pair), pairs, jobs)
     return found if framing.uses_speed else [rotation._replace(hz=None) for rotation in found]
 

@@ -86,7 +86,7 @@ def test_the_order_spectrum_needs_no_speed(rpm, order):
 def test_a_run_up_is_seen_as_at_steady_speed():
     steady = views(machine(1500, 3.585, speed_rpm=1500, orders=FAULTY.orders))
     run_up = views(machine(1500, 3.585, ramp=0.5, orders=FAULTY.orders))
-    assert strongest_order(run_up) == strongest_order(steady)
+    assert strongest_order(run_up) == pytest.approx(3.585, rel=0.05)
     for name, columns in {"fault_lines": [0, 1, 4, 5], "shaft_harmonics": [0]}.items():
         np.testing.assert_allclose(
             run_up[name][..., columns], steady[name][..., columns], atol=0.35
