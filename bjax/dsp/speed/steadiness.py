@@ -16,7 +16,7 @@ _REACH = 10  # cells from one frame to the next: about 45% a second
 _STIFFNESS = 0.25
 # In standard deviations. Sharp resonances alone hold at up to 8, and steady rigs at 9 to 30.
 _HOLDING = 8.5
-# The best path through noise passes the first once in thirty times, and never the second.
+# The best path through noise passes the first once in twenty times, and never the second.
 _MOVING, _RACING = 7.5, 10
 _WOBBLE = 0.0018  # RMS, of the speed. Less moves order 10 by under half a bin of 32 turns.
 

@@ -22,8 +22,8 @@ _GAIN_FACTOR, _ONE_LINE = 1.2, 40
 # more for each factor of e by which it changes the speed.
 _REAL_MATCH, _MATCH_A_CHANGE, _CLEAR_MATCH = 3.5, 1.5, 7
 _FOLLOWED_SHARE = 0.7  # of frames; where fewer match at all, much of a track is a guess
-_SLIGHT = 0.004  # of the speed, end to end; a bearing's slip alone moves its lines as much
-_WIDE = 0.04  # Lines that move less would go with the tones that stay put.
+_SLIGHT = 0.003  # of the speed; a bearing's slip alone moves its lines as much
+_WIDE = 0.03  # Lines that move less would go with the tones that stay put.
 
 # A frame's length, and whether lines are followed from frame to frame. Long frames find faint
 # lines, and short ones a fast change.
@@ -54,11 +54,13 @@ def follow_stretch(samples: np.ndarray, look: Steadiness) -> Stretch:
     found = None
     if not look.holding:
         found = _best_track(traces, [_SWEEP, _IN_PLACE, _FAINT_SWEEP, _FAST_SWEEP], _SLIGHT)
+    elif look.racing:
+        found = _best_track(traces, [_SWEEP, _IN_PLACE], _SLIGHT)
     elif look.wobbling:
         found = _best_track(traces, [_IN_PLACE, _SWEEP], _SLIGHT)
     if not found and look.holding and look.moving:
         # The lines that hold may be the mains', or sharp resonances, and would hold a track back.
-        found = _best_track(_without_tones(traces), [_SWEEP, _FAINT_SWEEP], _WIDE)
+        found = _best_track(_without_tones(traces), [_IN_PLACE, _SWEEP, _FAINT_SWEEP], _WIDE)
         if found and _smears_envelopes(traces, found, len(samples)):
             return steady._replace(lost=True)
     if not found:
@@ -71,18 +73,20 @@ def follow_stretch(samples: np.ndarray, look: Steadiness) -> Stretch:
 
 
 def _best_track(traces: np.ndarray, attempts: list[_Attempt], least: float) -> Track | None:
-    """The sharpest track that changes the speed by `least` or more. A clear one ends the search."""
+    """The sharpest track, if it changes the speed by `least`. A clear one ends the search."""
     best, sharpest, matched = None, _GAIN_FACTOR * _sharpness(traces) + _ONE_LINE, False
     for frame, sweeping in attempts:
         # Short frames give noise the most freedom, so they only improve on a sign of lines.
         if traces.shape[1] < _FEWEST_FRAMES * frame or (frame < FRAME and not matched):
             continue
         track = track_speed(traces, frame, sweeping)
-        sharpness, change = _sharpness(track.even_traces), np.ptp(track.log_speed)
-        real = track.match.mean() > _REAL_MATCH + _MATCH_A_CHANGE * change
+        sharpness = _sharpness(track.even_traces)
+        # A few frames that went astray are no change of speed.
+        change = np.ptp(np.quantile(track.log_speed, [0.2, 0.8]))
+        real = track.match.mean() > _REAL_MATCH + _MATCH_A_CHANGE * np.ptp(track.log_speed)
         matched |= real and sweeping
-        if real and change > least and sharpness > sharpest:
-            best, sharpest = track, sharpness
+        if real and sharpness > sharpest:
+            best, sharpest = track if change > least else None, sharpness
         if np.quantile(track.match, 0.2) > _CLEAR_MATCH and (best is track or change < least):
             break
     return best
