@@ -6,11 +6,14 @@ from .diagnosis.inspection import inspect_all as inspect_all
 from .diagnosis.model import Model as Model
 from .diagnosis.model import load_model as load_model
 from .errors import InputError as InputError
+from .estimators import LeakFreeKFold as LeakFreeKFold
 from .estimators import RELMClassifier as RELMClassifier
+from .estimators import ViewTransformer as ViewTransformer
 from .estimators import WDBMClassifier as WDBMClassifier
 from .machine.geometry import FaultOrders as FaultOrders
 from .recordings.recording import Recording as Recording
 from .recordings.tacho import Tacho as Tacho
+from .training.evaluation import Evaluation as Evaluation
 from .training.runs import evaluate as evaluate
 from .training.runs import train as train
 

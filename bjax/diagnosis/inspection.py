@@ -1,60 +1,48 @@
-"""What a recording shows without any model: its levels, its quality and its fault lines."""
+"""What a recording shows without any trained model: its levels, its quality and its findings."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Unpack
 
 from bjax.diagnosis.batch import Failure, each_recording
-from bjax.diagnosis.physics import examine
+from bjax.diagnosis.evidence import gather_evidence
+from bjax.diagnosis.examination import Examination, examine
+from bjax.diagnosis.reasons import Code, Reason
 from bjax.diagnosis.results import Result
 from bjax.diagnosis.traces import trace
+from bjax.diagnosis.wording import word
 from bjax.dsp.levels import overall_levels, velocity_rms
+from bjax.dsp.measurement import measure
+from bjax.machine.faults import BEARING_FAULT, CAGE, FAULTS, UNKNOWN
+from bjax.machine.geometry import FaultOrders
+from bjax.machine.zones import is_high, velocity_zone
 from bjax.reading.intake import PathLike, Signal, one_recording, usable
 from bjax.reading.metadata import Metadata, Reading
-from bjax.recordings.quality import is_dead, quality_warnings
+from bjax.recordings.quality import quality_warnings
 
-DEAD = "the signal is constant: a dead or disconnected sensor"
+_NAMEPLATE_ERROR = 0.06  # A stated speed within this of the true one is as good as usual.
 
 
 def inspect(signal: Signal, *, traces: bool = False, **reading: Unpack[Reading]) -> Result:
-    """Examine one Recording, file or array.
+    """Examine one recording, with no labels and no training.
 
-    `reading` are `fs`, `rpm`, `bearing`, `channel` and `unit`, for what the signal lacks.
-    `traces` keeps the curves that a report draws.
+    Args:
+        signal: A Recording, a file, or an array of (samples,) or (channels, samples).
+        traces: Keep the curves that a report draws.
+        **reading: What the signal lacks: `fs` in Hz, `rpm`, `bearing`, `channel`, `unit` and the
+            other keywords of `load_recordings`.
+
+    Returns:
+        The verdict with its reason, the findings and the overall levels.
+
+    Example:
+        >>> inspect(simulate("outer")).verdict
+        'outer'
     """
     recording = usable(one_recording(signal, None, Metadata.parse(**reading)))
-    evidence, envelopes = examine(recording)
-    if is_dead(recording) and not evidence.names_a_fault:
-        evidence = replace(evidence, verdict="unknown", reason=DEAD)
-    samples = recording.signal[evidence.channel]
-    remarks = [f"a second fault shows too: {fault}" for fault in evidence.also]
-    if evidence.verdict == "cage":
-        remarks.append("a damaged rolling element can also beat at the cage's rate")
-    if evidence.verdict == "unknown" and evidence.reason != DEAD:
-        remarks.append(evidence.reason)
-    return Result(
-        path=recording.path,
-        verdict=evidence.verdict,
-        reason=evidence.reason,
-        warnings=[*recording.warnings, *quality_warnings(recording), *remarks],
-        fs=recording.fs,
-        n_samples=recording.n_samples,
-        channel=recording.channels[evidence.channel] if recording.channels else None,
-        unit=recording.unit,
-        speed_rpm=recording.speed_rpm,
-        **overall_levels(samples),
-        velocity_rms=velocity_rms(samples, recording.fs, recording.unit),
-        scores={fault: comb.score_db for fault, comb in evidence.combs.items()},
-        evidence=evidence,
-        traces=trace(samples, recording.fs, envelopes, evidence) if traces else None,
-    )
-
-
-def _inspect_alone(signal: Signal, jobs: int, traces: bool) -> Result:
-    return inspect(signal, traces=traces)
+    return as_result(examine(measure(recording)), traces)
 
 
 def inspect_all(
@@ -65,6 +53,92 @@ def inspect_all(
     traces: bool = False,
     **reading: Unpack[Reading],
 ) -> Iterator[Result | Failure]:
-    """A result for each recording in these files, folders and manifests, in order."""
+    """`inspect` each recording in these files, folders and manifests.
+
+    Args:
+        inputs: One path or several.
+        jobs: The cores to use; -1 is all.
+        scheduler: The address of a Dask cluster that sees the same files.
+        traces, **reading: As for `inspect`.
+
+    Returns:
+        An iterator of results in input order. One that could not be used has `path` and `error`.
+    """
     work = partial(_inspect_alone, traces=traces)
     return each_recording(work, inputs, None, Metadata.parse(**reading), jobs, scheduler)
+
+
+def _inspect_alone(signal: Signal, jobs: int, traces: bool) -> Result:
+    return inspect(signal, traces=traces)
+
+
+def as_result(examined: Examination, traces: bool = False) -> Result:
+    """The examination in words and plain numbers, with the overall levels."""
+    measured, decided = examined.measured, examined.decision
+    recording, shaft = measured.recording, measured.shaft
+    evidence = gather_evidence(measured, examined.families, examined.findings, decided)
+    velocities = [velocity_rms(x, recording.fs, recording.unit, shaft.hz) for x in recording.signal]
+    velocity = max((v for v in velocities if v is not None), default=None)
+    zone = None
+    if velocity is not None and recording.machine_class:
+        zone = velocity_zone(velocity, recording.machine_class)
+    remarks = list(_remarks(examined))
+    if is_high(velocity, zone):
+        remarks.append(
+            Reason(Code.HIGH_VELOCITY, velocity=velocity, zone=f", zone {zone}" if zone else "")
+        )
+    return Result(
+        path=recording.path,
+        verdict=decided.verdict,
+        reason=evidence.reason,
+        reason_code=str(decided.reason.code),
+        warnings=[*recording.warnings, *quality_warnings(recording), *map(word, remarks)],
+        findings=examined.findings,
+        fs=recording.fs,
+        n_samples=recording.n_samples,
+        channel=recording.channels[evidence.channel] if recording.channels else None,
+        unit=recording.unit,
+        speed_rpm=shaft.hz and round(60 * shaft.hz, 6),
+        speed_source=shaft.source if shaft.hz else None,
+        stated_rpm=recording.speed_rpm,
+        bearings=[b.name or _spelt(b.geometries[0]) for b in recording.bearings],
+        **overall_levels(recording.signal[evidence.channel]),
+        velocity_rms=velocity,
+        zone=zone,
+        scores={fault: comb.score_db for fault, comb in evidence.combs.items()},
+        evidence=evidence,
+        machine=recording.machine,
+        point=recording.point,
+        timestamp=recording.timestamp.isoformat() if recording.timestamp else None,
+        label=recording.label,
+        traces=trace(measured, evidence) if traces else None,
+    )
+
+
+def _spelt(orders: FaultOrders) -> str:
+    return ",".join(f"{name}={order:.4g}" for name, order in orders._asdict().items())
+
+
+def _remarks(examined: Examination) -> Iterator[Reason]:
+    measured, decided = examined.measured, examined.decision
+    recording, shaft, first = measured.recording, measured.shaft, decided.finding
+    yield from map(Reason, (*measured.motion.remarks, *shaft.remarks))
+    stated = recording.speed_rpm
+    if shaft.hz and stated and abs(60 * shaft.hz / stated - 1) > _NAMEPLATE_ERROR:
+        yield Reason(Code.SPEED_DIFFERS, rpm=60 * shaft.hz, source=shaft.source, stated=stated)
+    for bearing in (b for b in recording.bearings if b.estimated):
+        fit = next(
+            (f.estimated_orders for f in examined.findings if f.bearing == bearing.name), None
+        )
+        found = f"; the lines fit {_spelt(FaultOrders(**fit))}" if fit else ""
+        yield Reason(Code.GEOMETRY_ESTIMATED, bearing=bearing.name, found=found)
+    said = {(decided.verdict, first and first.bearing)}
+    for finding in examined.findings:
+        if finding.kind in FAULTS and (finding.kind, finding.bearing) not in said:
+            said.add((finding.kind, finding.bearing))
+            where = f" in {finding.channel}" if len(recording.signal) > 1 else ""
+            yield Reason(Code.SECOND_FAULT, fault=finding.kind, where=where)
+    if decided.verdict == CAGE:
+        yield Reason(Code.CAGE_OR_ELEMENT)
+    if decided.verdict in (UNKNOWN, BEARING_FAULT) and decided.reason.code != Code.DEAD:
+        yield decided.reason

@@ -1,61 +1,108 @@
-"""What inspecting or diagnosing a recording gives. The fields are the keys of --json."""
+"""What inspecting or diagnosing a recording gives. The fields are the keys of its JSON."""
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, fields
 from typing import Any
 
-from bjax.diagnosis.physics import Evidence
+import msgspec
+
+from bjax.diagnosis.evidence import Evidence
+from bjax.diagnosis.findings import Finding
 from bjax.diagnosis.traces import Traces
+from bjax.machine.faults import NORMAL, STOPPED, UNKNOWN
+from bjax.machine.zones import is_high
+
+_GIVEN_ONLY = ("machine", "point", "timestamp", "label")
 
 
 @dataclass(frozen=True)
 class Result:
-    """Levels are in the signal's `unit`, `velocity_rms` in mm/s, `scores` in dB over the floor.
+    """What `inspect` says of one recording.
 
-    With several channels, the levels and evidence are of `channel`, the one that shows most.
+    With several channels, the levels and the evidence are of `channel`, the one that shows most.
+
+    Attributes:
+        path: The recording.
+        verdict: `outer`, `inner`, `rolling_element`, `cage`, `bearing_fault` (damaged, but not
+            placed), `normal`, `stopped` or `unknown`.
+        reason, reason_code: Why, in words and as a code.
+        warnings: Remarks on the file, the signal and the verdict.
+        findings: All that was found, in every channel: damaged bearings first, then by level.
+        fs, n_samples, channel, unit: What was read; `fs` is in Hz.
+        speed_rpm, speed_source: The mean speed that was used, and whether it came from the
+            `tacho`, the `signal` or was only `stated`.
+        stated_rpm, bearings: The speed and the bearings that were given.
+        rms, peak, crest_factor, kurtosis: In the signal's unit, about its mean.
+        velocity_rms, zone: In mm/s, of the channel where it is highest, if the unit is known; and
+            its ISO zone, A to D, if the machine's class is.
+        scores: Each fault's lines in dB over the floor.
+        evidence: Their frequencies, harmonics and band.
+        machine, point, timestamp, label: As the manifest gives them; the time is ISO 8601.
+        traces: The curves that a report draws, if they were asked for.
     """
 
     path: str
     verdict: str
     reason: str
+    reason_code: str
     warnings: list[str]
+    findings: list[Finding]
     fs: float
     n_samples: int
     channel: str | None
     unit: str | None
     speed_rpm: float | None
+    speed_source: str | None
+    stated_rpm: float | None
+    bearings: list[str]
     rms: float
     peak: float
     crest_factor: float | None
     kurtosis: float | None
     velocity_rms: float | None
+    zone: str | None
     scores: dict[str, float]
     evidence: Evidence
+    machine: str | None
+    point: str | None
+    timestamp: str | None
+    label: str | None
     traces: Traces | None
 
     @property
     def concern(self) -> int:
-        """2 for a fault, 1 for what needs a look, 0 for a healthy bearing."""
-        return {"normal": 0, "unknown": 1}.get(self.verdict, 2)
+        """2 for a fault, 1 for what needs a look, 0 for a healthy or a stopped machine."""
+        if self.verdict in (NORMAL, STOPPED):
+            return int(is_high(self.velocity_rms, self.zone))
+        return 1 if self.verdict == UNKNOWN else 2
 
     @property
     def urgency(self) -> tuple[float, ...]:
-        """Higher is worse: by concern, then by the strength of the fault lines."""
-        return self.concern, self.evidence.names_a_fault, max(self.scores.values(), default=0)
+        """Higher is worse: by concern, then a high velocity, then how hard a defect strikes."""
+        high = (self.velocity_rms or 0) * is_high(self.velocity_rms, self.zone)
+        depth = max((f.probability * (f.depth or 0) for f in self.findings), default=0)
+        return self.concern, self.evidence.names_a_fault, high, depth
 
     def to_dict(self) -> dict[str, Any]:
-        values = asdict(replace(self, traces=None))
-        del values["traces"]
-        return values
+        """Plain lists, numbers and text, without the traces."""
+        values = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "traces"}
+        kept = {k: v for k, v in values.items() if v is not None or k not in _GIVEN_ONLY}
+        return msgspec.to_builtins(kept, enc_hook=lambda number: number.item())
 
 
 @dataclass(frozen=True)
 class Diagnosis(Result):
-    """`confidence` is the top probability, and `agreement` the share of windows that concur.
+    """What a trained model says of one recording: a Result, whose verdict is one of its labels
+    wherever one applies.
 
-    `disagrees` is whether the fault lines contradict the model; `healthy` whether the verdict is
-    a label that stands for no fault. Above a `novelty` of 1 the spectrum is another machine's.
+    Attributes:
+        confidence, probabilities: The likeliest label's probability, and every label's.
+        agreement, n_windows: The share of windows that favour that label, and their number.
+        disagrees: Whether the fault lines contradict that label.
+        healthy: Whether the verdict stands for a healthy machine.
+        novelty: Above 1, the spectrum is another machine's than training's.
+        model: The model's identity.
     """
 
     confidence: float
@@ -69,9 +116,7 @@ class Diagnosis(Result):
 
     @property
     def concern(self) -> int:
-        if self.evidence.names_a_fault:
-            return 2
-        return 0 if self.healthy else 1 if self.verdict == "unknown" else 2
+        return int(is_high(self.velocity_rms, self.zone)) if self.healthy else super().concern
 
     @property
     def urgency(self) -> tuple[float, ...]:

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bjax.diagnosis.physics import Evidence
-from bjax.dsp.envelope_levels import EnvelopeLevels
-from bjax.dsp.levels import power_spectrum
+from bjax.diagnosis.evidence import Evidence
+from bjax.dsp.measurement import Measurement
 
 _POINTS = 300
 
@@ -30,12 +29,14 @@ def _thin(reduce: np.ufunc, values: np.ndarray, points: int = _POINTS) -> np.nda
     return reduce.reduceat(values, np.arange(points) * len(values) // points)
 
 
-def trace(samples: np.ndarray, fs: float, levels: EnvelopeLevels, evidence: Evidence) -> Traces:
-    power = _thin(np.maximum, power_spectrum(samples, fs)[1])
+def trace(measured: Measurement, evidence: Evidence) -> Traces:
+    samples, found = measured.recording.signal[evidence.channel], measured.maps[evidence.channel]
+    power = _thin(np.maximum, measured.spectra[evidence.channel].power)
+    band = found.bands.tolist().index(list(evidence.leading.band_hz))
     return Traces(
         _thin(np.minimum, samples),
         _thin(np.maximum, samples),
         10 * np.log10(np.maximum(power, 1e-12 * power.max() or 1e-30)),
-        _thin(np.maximum, levels.db[:, levels.bands.index(evidence.leading.band_hz)], 3 * _POINTS),
-        len(levels.db) * levels.step,
+        _thin(np.maximum, found.db[band], 3 * _POINTS),
+        found.highest,
     )

@@ -1,20 +1,60 @@
-"""One verdict a recording: the classifier's answer, unless there is reason to withhold it."""
+"""A trained model's verdict. It answers on its own machine, never clears what the evidence
+contradicts, and leaves a strange machine to the evidence."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from bjax.diagnosis.inspection import DEAD, inspect
+from bjax.diagnosis.decision import Decision, decide
+from bjax.diagnosis.examination import Examination, examine
+from bjax.diagnosis.healthy import unexcused
+from bjax.diagnosis.inspection import as_result
+from bjax.diagnosis.reasons import Code, Reason
 from bjax.diagnosis.results import Diagnosis
+from bjax.diagnosis.wording import word
+from bjax.dsp.measurement import measure
+from bjax.machine.faults import (
+    BEARING_FAULT,
+    CAGE,
+    DAMAGED,
+    NORMAL,
+    OTHER,
+    ROLLING_ELEMENT,
+    STOPPED,
+    UNKNOWN,
+)
 from bjax.model.assessment import Assessment, Assessor, Intake
+from bjax.model.healthy import HealthySigns
 from bjax.reading.intake import usable
-from bjax.recordings.quality import is_dead
 from bjax.recordings.recording import Recording
 
 _LEAST_CONFIDENCE = 0.5
-_MOST_NOVELTY_WITHOUT_LINES = 0.8  # the answer then rests on the spectrum, which must be nearer
-_LEAST_RATE_SHARE = 0.5
-_LEAST_WINDOW_SHARE = 0.3
+_MOST_NOVELTY_WITHOUT_SPEED = 0.8  # The answer then rests on the spectrum, which must be nearer.
+_LEAST_RATE_SHARE = 0.5  # Below it, most of what the model learned lies outside the recording.
+_LEAST_WINDOW_SHARE = 0.3  # Training's shortest windows are about this long.
+
+
+@dataclass(frozen=True)
+class _Opinion:
+    """A model's probability for each label, what each stands for, and why it may not be heard."""
+
+    chances: dict[str, float]
+    fault_types: dict[str, list[str]]
+    out_of_depth: Reason | None
+
+    @property
+    def label(self) -> str:
+        return max(self.chances, key=self.chances.__getitem__)
+
+    @property
+    def kinds(self) -> list[str]:
+        return self.fault_types[self.label]
+
+    def label_for(self, verdict: str) -> str | None:
+        """The likeliest label that stands for what the evidence shows."""
+        fitting = [label for label in self.chances if _shows(self.fault_types[label], verdict)]
+        return max(fitting, key=self.chances.__getitem__, default=None)
 
 
 def diagnose(
@@ -24,96 +64,115 @@ def diagnose(
     model: str,
     jobs: int,
     traces: bool,
+    healthy: HealthySigns = HealthySigns(),  # noqa: B008
 ) -> Diagnosis:
+    """`model` is the identity, and `healthy` what its healthy training recordings showed."""
     recording = usable(recording)
     [assessed] = classifier.assess([recording], jobs)
-    seen = inspect(recording, traces=traces)
-    evidence = seen.evidence
-    best = int(assessed.probabilities.argmax())
-    label, confidence = classifier.labels[best], float(assessed.probabilities[best])
-    kinds = fault_types[label]
-
-    confirmed = evidence.names_a_fault and bool(
-        {evidence.verdict, *evidence.also} & _shown_by(kinds)
-    )
-    doubt = _unusable(recording, classifier.framing) or _unlike_training(
-        assessed, confirmed, bool(evidence.combs)
-    )
-    if not doubt and confidence < _LEAST_CONFIDENCE:
-        doubt = f"no class is likelier than not ({label} leads)"
-    if not doubt and evidence.names_a_fault and _is_untaught(evidence.verdict, fault_types):
-        doubt = f"the lines show a fault ({evidence.verdict}) that the model was not trained on"
+    examined = examine(measure(recording))
+    chances = dict(zip(classifier.labels, assessed.probabilities.tolist(), strict=True))
+    opinion = _Opinion(chances, fault_types, _out_of_depth(recording, classifier.framing, assessed))
+    lines = examined.decision
+    if not opinion.out_of_depth:
+        lines = _on_its_own_machine(examined, classifier.framing, healthy)
+    decided, remarks = _weigh(opinion, lines)
     disagrees = (
-        bool(kinds) and evidence.verdict not in ("unknown", *kinds) and not confirmed and not doubt
+        bool(opinion.kinds)
+        and lines.verdict not in (UNKNOWN, STOPPED)
+        and not _shows(opinion.kinds, lines.verdict)
+        and not (OTHER in opinion.kinds and lines.verdict == NORMAL)
+        and not opinion.out_of_depth
     )
-
-    warnings = [w for w in seen.warnings if w != evidence.reason]
-    warnings += _cautions(recording, classifier.framing)
-    if doubt and doubt != DEAD:
-        warnings.append(doubt)
-    if not doubt and assessed.novelty > 1:
-        warnings.append("the spectrum is unlike the training data; this rests on the fault lines")
     if disagrees:
-        warnings.append(f"model and physics disagree: the fault lines say {evidence.verdict}")
-    judged = replace(
-        seen, verdict="unknown" if doubt else label, reason=doubt or "", warnings=warnings
-    )
+        remarks.append(Reason(Code.DISAGREEMENT, label=opinion.label, verdict=lines.verdict))
+    if decided.verdict in (UNKNOWN, BEARING_FAULT) and decided.reason.code != Code.DEAD:
+        remarks.append(decided.reason)
+
+    seen = as_result(examined, traces)
+    warnings = [warning for warning in seen.warnings if warning != seen.reason]
+    warnings += map(word, [*_cautions(recording, classifier.framing), *remarks])
+    why = {"reason": word(decided.reason), "reason_code": str(decided.reason.code)}
+    best = classifier.labels.index(opinion.label)
     return Diagnosis(
-        **vars(judged),
-        confidence=confidence,
-        probabilities=dict(zip(classifier.labels, assessed.probabilities.tolist(), strict=True)),
+        **vars(replace(seen, verdict=decided.verdict, warnings=warnings)) | why,
+        confidence=chances[opinion.label],
+        probabilities=chances,
         agreement=float((assessed.windows.argmax(axis=1) == best).mean()),
         n_windows=len(assessed.windows),
         disagrees=disagrees,
-        healthy=kinds == ["normal"] and not doubt,
+        healthy=fault_types.get(decided.verdict, [decided.verdict]) == [NORMAL],
         novelty=assessed.novelty,
         model=model,
     )
 
 
-def _unusable(recording: Recording, framing: Intake) -> str | None:
-    if is_dead(recording):
-        return DEAD
+def _weigh(opinion: _Opinion, lines: Decision) -> tuple[Decision, list[Reason]]:
+    """The verdict from the model's opinion and the lines' decision, with remarks."""
+    confidence, kinds = opinion.chances[opinion.label], opinion.kinds
+    if lines.verdict == STOPPED or lines.reason.code == Code.DEAD:
+        return lines, []
+    doubt = opinion.out_of_depth
+    if not doubt and confidence < _LEAST_CONFIDENCE:
+        doubt = Reason(Code.NO_LIKELY_CLASS, label=opinion.label)
+    answer = Decision(opinion.label, Reason(Code.MODEL, confidence=confidence))
+
+    if lines.verdict in DAMAGED:
+        label = opinion.label_for(lines.verdict)
+        untaught = not label and all(opinion.fault_types.values())
+        if not (doubt or untaught or {NORMAL, OTHER} & set(kinds)):
+            return answer, []
+        # A label would place the damage, which the lines did not.
+        verdict = label if label and lines.verdict != BEARING_FAULT else lines.verdict
+        remarks = [Reason(Code.FAULT_NOT_TAUGHT, fault=lines.verdict)] * untaught
+        return lines._replace(verdict=verdict), remarks + [
+            Reason(Code.RESTS_ON_LINES, why=doubt)
+        ] * bool(doubt)
+    if not doubt:
+        # A label of unknown meaning may be the healthy one.
+        clears = NORMAL in kinds or not kinds
+        return (lines if clears and lines.verdict == UNKNOWN else answer), []
+    if lines.verdict == NORMAL and doubt.code in (Code.UNLIKE_TRAINING, Code.RATE_TOO_LOW):
+        verdict = opinion.label_for(NORMAL) or NORMAL
+        return lines._replace(verdict=verdict), [Reason(Code.RESTS_ON_LINES, why=doubt)]
+    return Decision(UNKNOWN, doubt), [lines.reason] * (lines.verdict == UNKNOWN)
+
+
+def _on_its_own_machine(examined: Examination, framing: Intake, healthy: HealthySigns) -> Decision:
+    """The lines' decision, less what training has shown to be no fault and no obstacle."""
+    measured = examined.measured
+    if examined.decision.verdict == STOPPED:
+        return examined.decision
+    waived = {Code.NO_SPEED, Code.WHITE_NOISE}
+    if measured.recording.fs >= 0.99 * framing.rate:
+        waived.add(Code.BAND_TOO_NARROW)
+    if healthy.fewest_turns and (measured.turns or 0) >= healthy.fewest_turns / 2:
+        waived.add(Code.TOO_FEW_TURNS)
+    gaps = [gap for gap in examined.gaps if gap.code not in waived]
+    return decide(unexcused(examined, healthy), gaps, stands_still=False)
+
+
+def _out_of_depth(recording: Recording, framing: Intake, assessed: Assessment) -> Reason | None:
     if recording.fs < _LEAST_RATE_SHARE * framing.rate:
-        return (
-            f"{recording.fs:g} Hz is far too low a sample rate for a model of {framing.rate:g} Hz"
-        )
+        return Reason(Code.RATE_TOO_LOW, fs=recording.fs, rate=framing.rate)
     if recording.duration < _LEAST_WINDOW_SHARE * framing.seconds(recording):
-        return f"too short; record {framing.seconds(recording):.2g} s or more"
+        return Reason(Code.TOO_SHORT, seconds=framing.seconds(recording))
+    if assessed.is_tone or assessed.is_noise:
+        return Reason(Code.PURE_TONE if assessed.is_tone else Code.WHITE_NOISE)
+    if assessed.novelty > (1 if recording.speed_rpm else _MOST_NOVELTY_WITHOUT_SPEED):
+        return Reason(Code.UNLIKE_TRAINING)
     return None
 
 
-def _unlike_training(assessed: Assessment, confirmed: bool, lines_known: bool) -> str | None:
-    """Fault lines that back the answer outweigh a strange spectrum."""
-    if assessed.is_tone:
-        return "a pure tone, unlike any training recording"
-    if confirmed:
-        return None
-    if assessed.is_noise:
-        return "white noise with no resonance: a stopped machine or a loose sensor"
-    if assessed.novelty > (1 if lines_known else _MOST_NOVELTY_WITHOUT_LINES):
-        return "the spectrum is unlike anything in the training data"
-    return None
+def _shows(kinds: list[str], verdict: str) -> bool:
+    """Whether a label of these kinds accounts for the verdict. A damaged rolling element also
+    beats at the cage's rate."""
+    if BEARING_FAULT in (verdict, *kinds):
+        return verdict in DAMAGED and bool(set(kinds) & set(DAMAGED))
+    return verdict in kinds or (verdict == CAGE and ROLLING_ELEMENT in kinds)
 
 
-def _shown_by(kinds: list[str]) -> set[str]:
-    """The lines that these faults give. A damaged rolling element also beats at the cage's rate."""
-    return {*kinds, "cage"} if "rolling_element" in kinds else set(kinds)
-
-
-def _is_untaught(fault: str, fault_types: dict[str, list[str]]) -> bool:
-    return all(kinds and fault not in _shown_by(kinds) for kinds in fault_types.values())
-
-
-def _cautions(recording: Recording, framing: Intake) -> list[str]:
-    cautions = []
+def _cautions(recording: Recording, framing: Intake) -> Iterator[Reason]:
     if _LEAST_RATE_SHARE <= recording.fs / framing.rate < 0.99:
-        cautions.append(
-            f"{recording.fs:g} Hz gives a narrower band than the model's {framing.rate:g} Hz"
-        )
+        yield Reason(Code.NARROWER_THAN_MODEL, fs=recording.fs, rate=framing.rate)
     if _LEAST_WINDOW_SHARE <= recording.duration / framing.seconds(recording) < 0.9:
-        cautions.append(f"shorter than the model's window of {framing.seconds(recording):.2g} s")
-    known = {"--rpm": recording.speed_rpm, "--bearing": recording.orders}
-    if missing := [option for option, value in known.items() if not value]:
-        cautions.append(f"fault lines were not checked; give {' and '.join(missing)}")
-    return cautions
+        yield Reason(Code.SHORTER_THAN_WINDOW, seconds=framing.seconds(recording))

@@ -8,10 +8,16 @@ from typing import Any
 import numpy as np
 from scipy import fft
 
+from bjax.dsp.spectra import power
 from bjax.recordings.units import ACCELERATION, VELOCITY
 
 _CHUNK = 2**18
-VELOCITY_BAND = (10.0, 1000.0)  # Hz
+#: The edges of the velocity band in Hz (ISO 10816-3), and the lower one at `_SLOW_HZ` or less.
+VELOCITY_BAND, _SLOW_EDGE = (10.0, 1000.0), 2.0
+_SLOW_HZ = 10.1  # 600 rpm, and what measuring it adds
+_EDGE_ORDER = 3  # Butterworth, as ISO 2954 asks
+_FRAME_SECONDS = 4.0  # eight cycles of the lowest edge
+_MOST_FRAMES = 32
 
 
 def overall_levels(samples: np.ndarray) -> dict[str, Any]:
@@ -33,23 +39,36 @@ def overall_levels(samples: np.ndarray) -> dict[str, Any]:
     }
 
 
-def power_spectrum(samples: np.ndarray, fs: float, most: int = 32) -> tuple[np.ndarray, np.ndarray]:
-    """Frequencies in Hz, and the mean square in each, over up to `most` one-second Hann frames."""
-    length = fft.prev_fast_len(min(len(samples), max(round(fs), 256)), real=True)
-    count = min(most, 2 * len(samples) // length - 1)
-    taper = np.hanning(length)
+def velocity_spectrum(samples: np.ndarray, fs: float, unit: str) -> tuple[np.ndarray, np.ndarray]:
+    """Frequencies in Hz, and the velocity's mean square in each, in (mm/s)^2.
+
+    `unit` is an acceleration's or a velocity's. Frames are spread over the whole recording.
+    """
+    length = fft.prev_fast_len(min(len(samples), round(_FRAME_SECONDS * fs)), real=True)
+    count = min(_MOST_FRAMES, math.ceil(len(samples) / length - 0.05))
+    ramp = np.linspace(-1, 1, length)
+    taper = np.cos(np.pi / 2 * ramp) ** 2
     total = np.zeros(length // 2 + 1)
     for start in np.linspace(0, len(samples) - length, count).astype(int):
         frame = samples[start : start + length].astype(np.float64)
-        total += np.abs(fft.rfft((frame - frame.mean()) * taper)) ** 2
-    return fft.rfftfreq(length, 1 / fs), 2 * total / (count * length * np.sum(taper**2))
+        if unit in ACCELERATION:
+            # Dividing a spectrum by the frequency instead would swell what leaks below a tone.
+            frame = np.cumsum(frame - frame.mean()) / fs
+            frame -= ramp * ((taper * ramp) @ frame / ((taper * ramp) @ ramp))
+        total += power(fft.rfft((frame - taper @ frame / taper.sum()) * taper))
+    frequencies = fft.rfftfreq(length, 1 / fs)
+    # A running sum overstates high frequencies.
+    gain = VELOCITY.get(unit) or ACCELERATION[unit] * np.sinc(frequencies / fs)
+    return frequencies, total * (1000 * gain) ** 2 * (2 / (count * length * (taper @ taper)))
 
 
-def velocity_rms(samples: np.ndarray, fs: float, unit: str | None) -> float | None:
+def velocity_rms(
+    samples: np.ndarray, fs: float, unit: str | None, shaft_hz: float | None = None
+) -> float | None:
     """In mm/s over VELOCITY_BAND; None unless the unit is an acceleration's or a velocity's."""
     if unit is None or unit not in ACCELERATION | VELOCITY:
         return None
-    frequencies, power = power_spectrum(samples, fs)
-    inside = (frequencies >= VELOCITY_BAND[0]) & (frequencies <= VELOCITY_BAND[1])
-    gain = VELOCITY.get(unit) or ACCELERATION[unit] / (2 * np.pi * frequencies[inside])
-    return 1000 * math.sqrt(np.sum(power[inside] * gain**2))
+    frequencies, squares = velocity_spectrum(samples, fs, unit)
+    low = _SLOW_EDGE if shaft_hz and shaft_hz <= _SLOW_HZ else VELOCITY_BAND[0]
+    above, below = ((frequencies / edge) ** (2 * _EDGE_ORDER) for edge in (low, VELOCITY_BAND[1]))
+    return math.sqrt(squares @ (above / (1 + above) / (1 + below)))

@@ -75,6 +75,11 @@ class ModulationMap:
         return self.db.shape[1] * self.step
 
     @cached_property
+    def drift(self) -> float:
+        """The depth of slow, random changes in a wide band's level, up to a quarter of an order."""
+        return float((self.depth[:WIDE_BANDS, 2 : TURNS // 2] ** 2).mean(axis=1).max() ** 0.5)
+
+    @cached_property
     def best_db(self) -> np.ndarray:
         """(points,): the level in whichever band shows it best."""
         return self.db.max(axis=0)

@@ -18,3 +18,8 @@ HIGH_FOR_ANY_CLASS = max(limits[1] for limits in ZONE_LIMITS.values())
 def velocity_zone(velocity_rms: float, machine_class: str) -> str:
     """`A` (as new) to `D` (damaging), for a velocity in mm/s RMS."""
     return "ABCD"[bisect_right(ZONE_LIMITS[machine_class], velocity_rms)]
+
+
+def is_high(velocity_rms: float | None, zone: str | None) -> bool:
+    """Whether it is in zone C or D: that of its machine's class, or else of every class."""
+    return zone >= "C" if zone else (velocity_rms or 0) > HIGH_FOR_ANY_CLASS

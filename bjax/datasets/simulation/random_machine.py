@@ -10,11 +10,14 @@ from scipy.fft import next_fast_len
 from bjax.datasets.simulation.defects import Defect, defect_force
 from bjax.datasets.simulation.machinery import MACHINERY, spread
 from bjax.datasets.simulation.rig import Resonance, Rig
-from bjax.machine.faults import CAGE, INNER, NORMAL, OUTER, ROLLING_ELEMENT
+from bjax.machine.faults import CAGE, INNER, NORMAL, OUTER, RACES_AND_ELEMENTS, ROLLING_ELEMENT
 from bjax.machine.geometry import FaultOrders
 from bjax.recordings.recording import Recording
 
 _MOST_SAMPLES = 90_000  # so that a machine takes some ten milliseconds
+# Sound bearings have small marks too. Real ones in service show blows below this severity.
+_LEAST_DAMAGE = 0.4
+_MARKED = 0.3  # the share of races and elements that have one
 #: The share of machines that have each source.
 _HOW_COMMON = {
     "vanes": 0.25,
@@ -79,9 +82,17 @@ def random_machine(
         machinery = [name for name, share in _HOW_COMMON.items() if rng.uniform() < share]
     for name in machinery:
         signal += spread(rng, 0.25, 4) * MACHINERY[name](rig, path())
+    # A finer map shows fainter blows, and those are still damage.
+    least = _LEAST_DAMAGE * (samples_a_turn / 700) ** -0.2
+    marks = [(kind, least * spread(rng, 0.4, 0.95)) for kind in RACES_AND_ELEMENTS]
+    marks = [mark for mark in marks if rng.uniform() < _MARKED and mark[0] != fault]
     if fault != NORMAL:
-        blows = rig.ring(defect_force(rig, fault, orders, _random_defect(rng, fault)), path())
-        signal += blows * (severity or spread(rng, 0.5, 12)) / _best_ratio(blows, signal)
+        marks.append((fault, severity or least * 1.15 * 40 ** rng.uniform() ** 1.3))
+    for kind, strength in marks:
+        blows = rig.ring(defect_force(rig, kind, orders, _random_defect(rng, kind)), path())
+        signal += blows * strength / _best_ratio(blows, signal)
+    if rng.uniform() < 0.5:
+        signal += spread(rng, 0.1, 1.5) * rig.ring(_once_a_turn(rig), path())
     for order, chance in ((1, 0.9), (2, 0.7), (3, 0.5), (4, 0.3), (spread(rng, 1.5, 90), 0.5)):
         signal += rig.tone(order) * spread(rng, 0.01, 3) * (rng.uniform() < chance)
     signal += rig.noise() * signal.std() * spread(rng, 0.002, 0.05)
@@ -111,6 +122,12 @@ def _sound_bearing(rig: Rig, orders: FaultOrders, path: np.ndarray, own: np.ndar
     rolling = modulated((orders.bpfo, 0.5, 2), (orders.bpfi, 0.25, 2), (orders.ftf, 0.6, 20))
     floor = rig.noise() * spread(rng, 0.05, 1)
     return rig.ring(shaft, path) + spread(rng, 0.2, 1.5) * rig.ring(rolling, own) + floor
+
+
+def _once_a_turn(rig: Rig) -> np.ndarray:
+    """A force that repeats with every turn, and so is a forest of the shaft's harmonics."""
+    pattern = rig.rng.standard_normal(int(rig.fs / rig.speeds_hz.mean()))
+    return pattern[(rig.turns % 1 * len(pattern)).astype(int)].astype(np.float32)
 
 
 def _random_defect(rng: np.random.Generator, fault: str) -> Defect:

@@ -1,0 +1,79 @@
+"""Whether a recording could have shown a fault at all. Only then can it show that there is none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bjax.diagnosis.reasons import Code, Reason
+from bjax.dsp.measurement import Measurement
+from bjax.dsp.modulation_map import BAND_SHARE, Spectrum
+from bjax.recordings.quality import is_dead
+from bjax.recordings.units import ACCELERATION
+
+FEWEST_TURNS = 8  # Fewer cannot part a fault's line from its sidebands and the shaft's harmonics.
+# Defects ring the housing at some kilohertz, above what the shaft and the gears make. A very slow
+# shaft's blows are soft, and show lower.
+_LEAST_BAND_HZ, _AMPLE_BAND_HZ = 2000.0, 4000.0
+_LEAST_BAND_ORDERS, _AMPLE_BAND_ORDERS = 80, 400
+_FILTERED = 1e-6  # of the loudest floor's power: what a low-pass filter leaves
+_STILL_G = 0.003  # RMS; a sensor's own noise is about a third of this
+_STILL_LEVELS = 8  # A converter that uses so few steps hears only itself.
+_FLAT_DB = 1.5  # White noise's floor varies by less, over so many blocks.
+_BLOCKS = 32
+
+
+def gaps(measured: Measurement) -> Iterator[Reason]:
+    """Each thing that could have hidden a fault, the gravest first."""
+    shaft, turns = measured.shaft.hz, measured.turns
+    if is_dead(measured.recording):
+        yield Reason(Code.DEAD)
+    if measured.motion.lost:
+        yield Reason(Code.SPEED_NOT_FOLLOWED)
+    if not (shaft and turns):
+        yield Reason(Code.NO_SPEED)
+        return
+    if turns < FEWEST_TURNS:
+        yield Reason(Code.TOO_FEW_TURNS, turns=turns, rpm=60 * shaft, needed=FEWEST_TURNS / shaft)
+    needed = float(np.clip(_LEAST_BAND_ORDERS * shaft, _LEAST_BAND_HZ, _AMPLE_BAND_HZ))
+    needed = min(needed, _AMPLE_BAND_ORDERS * shaft)
+    if (band := max(map(_band_hz, measured.spectra))) < needed:
+        yield Reason(Code.BAND_TOO_NARROW, band=band, needed=needed / BAND_SHARE)
+    if not measured.shaft.confirmed and all(map(_is_white, measured.spectra)):
+        yield Reason(Code.WHITE_NOISE)
+
+
+def stands_still(measured: Measurement) -> bool:
+    """No sign of the shaft, and a tacho that is silent or a signal that nearly is."""
+    recording = measured.recording
+    if measured.shaft.confirmed or is_dead(recording):
+        return False
+    if measured.motion.stopped:
+        return True
+    if recording.unit in ACCELERATION:
+        in_g = ACCELERATION[recording.unit] / ACCELERATION["g"]
+        # A slow shaft is that quiet while it turns.
+        is_fast = (measured.shaft.hz or 0) > _LEAST_BAND_HZ / _AMPLE_BAND_ORDERS
+        if is_fast and recording.signal.std(axis=1).max() * in_g < _STILL_G:
+            return True
+    return all(len(np.unique(samples[:2048])) <= _STILL_LEVELS for samples in recording.signal)
+
+
+def _floors(spectrum: Spectrum) -> np.ndarray:
+    """The median power in equal blocks of the usable band."""
+    usable = spectrum.power[: int(2 * BAND_SHARE * len(spectrum.power))]
+    size = max(1, len(usable) // _BLOCKS)
+    return np.sort(usable[: len(usable) // size * size].reshape(-1, size))[:, size // 2]
+
+
+def _band_hz(spectrum: Spectrum) -> float:
+    """Where the signal ends, which a filter may put well below what the sample rate allows."""
+    floors = _floors(spectrum)
+    last = np.flatnonzero(floors >= _FILTERED * floors.max())[-1]
+    return (last + 1) / len(floors) * 2 * BAND_SHARE * len(spectrum.power) * spectrum.step
+
+
+def _is_white(spectrum: Spectrum) -> bool:
+    floors = _floors(spectrum)
+    return bool(floors.min() > 0 and np.std(10 * np.log10(floors)) < _FLAT_DB)

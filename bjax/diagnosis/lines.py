@@ -1,0 +1,188 @@
+"""The finding step: every channel's families of lines, each with what could have made it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bjax.dsp.families import SLIP
+from bjax.dsp.measurement import Measurement
+from bjax.machine.faults import CAGE, FAULTS, ROLLING_ELEMENT
+from bjax.machine.parts import Bearing
+from bjax.model.builtin import CLASSES, ECHO, classify_families
+from bjax.views.families import MAINS_LINES_HZ, Setting, describe_families
+
+# What a sound machine's lines are, as an analyst would name them.
+ONCE_A_TURN = "impacts_once_a_turn"
+SHAFT_HARMONICS = "shaft_harmonics"
+GEAR_OR_VANE = "gear_or_vane"
+ELECTRICAL = "electrical"
+SLOWER_SHAFT = "subsynchronous"
+BALL_PASS = "faint_ball_pass"
+UNEXPLAINED = "unexplained"
+
+_SAME_LINE = 0.003  # the share within which a line is a confirmed shaft's, or the mains'
+_USUAL_SLIP = 0.012
+_WRONG_GEOMETRY = 0.01  # the weight left to a fault whose line is due elsewhere
+#: Slow random modulation deeper than this is of blows that come and go. Sound rigs stay below it.
+ERRATIC = 0.08
+_DEEP = 0.3  # in the wide bands; sound bearings' lines reach two thirds of it
+_BLURRED_DB = 11.0
+_SLOW_LINES_DB = 5.0  # Sound cages and slower shafts modulate deeply below the shaft's own rate.
+_SPIKY = 4.0  # envelope kurtosis: twice that of noise
+_BELOW_ANY_RACE = 2.3  # orders: six balls pass an outer race faster than this
+_MOTOR_SLIP = 0.05  # An induction motor's field turns up to so much faster than its shaft.
+_TONE_DB = 12.0  # A raw tone this high is no chance peak.
+_VANES = 3  # From this order up, a harmonic that leads the shaft's own is a part's count.
+
+
+@dataclass(frozen=True)
+class Lines:
+    """A family of lines in one channel's modulation map.
+
+    Args:
+        channel: The channel's number, from 0.
+        hz: The fundamental.
+        order: The same in orders of the stated shaft, if its speed is known.
+        band_hz: The carrier band that shows it best.
+        score_db: The weighted mean of `harmonics_db`, which are in dB over the floor.
+        sidebands_db: One turn of the bearing's shaft below and above the fundamental.
+        depth: How deeply it modulates the wide bands.
+        excess_db: How far it stands above what a sound bearing's small marks give.
+        chances: The built-in model's probability for each of its classes.
+        bearings: The stated bearings on the shaft that it was judged for.
+        otherwise: What it is if no damaged bearing made it.
+    """
+
+    channel: int
+    hz: float
+    order: float | None
+    band_hz: tuple[float, float]
+    score_db: float
+    harmonics_db: tuple[float, ...]
+    sidebands_db: tuple[float, ...]
+    depth: float
+    excess_db: float
+    chances: dict[str, float]
+    bearings: tuple[Bearing, ...]
+    otherwise: str
+
+    @property
+    def damage(self) -> float:
+        """The probability that a damaged bearing made it."""
+        own = sum(self.chances[fault] for fault in FAULTS)
+        # An echo is damage too, but only beside some chance of a first line.
+        return own + self.chances[ECHO] * min(1, 2 * own)
+
+    @property
+    def likeliest_faults(self) -> list[str]:
+        return sorted(FAULTS, key=lambda fault: -self.chances[fault])
+
+
+def find_lines(measured: Measurement) -> list[Lines]:
+    """Strongest first. Bearings on different shafts are looked for one shaft at a time."""
+    shaft, bearings = measured.shaft, measured.recording.bearings
+    ratios = sorted({b.ratio for b in bearings}) if shaft.hz and bearings else [1.0]
+    found = [
+        lines
+        for channel in range(len(measured.maps))
+        for ratio in ratios
+        for lines in _on_shaft(measured, channel, ratio)
+    ]
+    return sorted(found, key=lambda lines: -lines.score_db)
+
+
+def _on_shaft(measured: Measurement, channel: int, ratio: float) -> list[Lines]:
+    shaft, found = measured.shaft, measured.maps[channel]
+    bearings = tuple(b for b in measured.recording.bearings if b.ratio == ratio)
+    geometries = [geometry for bearing in bearings for geometry in bearing.geometries]
+    setting = Setting(shaft.hz and shaft.hz * ratio, shaft.confirmed, geometries)
+    families, columns = describe_families(measured.spectra[channel], found, setting)
+    hz = families.points * found.step
+    chances = _placed_by_geometry(classify_families(columns), columns).tolist()
+    sources = _sound_sources(measured, setting, hz, found.step, columns)
+    excess = _excess_db(columns)
+    sidebands = np.column_stack([columns["lower_sideband"], columns["upper_sideband"]])
+    depths = np.maximum(columns["wide_depth"], columns["later_wide_depth"])
+    return [
+        Lines(
+            channel,
+            float(hz[i]),
+            shaft.hz and float(hz[i]) / shaft.hz,
+            tuple(found.bands[families.bands[i]].tolist()),
+            float(families.scores[i]),
+            tuple(families.harmonics[i].tolist()),
+            tuple(sidebands[i].tolist()),
+            float(depths[i]),
+            float(excess[i]),
+            dict(zip(CLASSES, chances[i], strict=True)),
+            bearings,
+            str(sources[i]),
+        )
+        for i in range(len(hz))
+    ]
+
+
+def _excess_db(columns: dict[str, np.ndarray]) -> np.ndarray:
+    """Lines count as damage by their height, or where slip or lapses blur them, by their depth."""
+    slow = columns["order"] < 1
+    by_height = columns["margin"] - _SLOW_LINES_DB * slow
+    deep = (columns["wide_depth"] > _DEEP) & (columns["later_wide_depth"] > _DEEP / 3) & ~slow
+    erratic = (columns["drift"] > ERRATIC) & (columns["wide_kurtosis"] > _SPIKY)
+    return np.where(
+        deep | erratic, np.maximum(by_height, columns["first"] - _BLURRED_DB), by_height
+    )
+
+
+def _placed_by_geometry(chances: np.ndarray, columns: dict[str, np.ndarray]) -> np.ndarray:
+    """Shares each family's chance of damage among the faults whose lines lie where it does."""
+    by_fault = {fault: columns[f"from_{fault}"] for fault in FAULTS}
+    # A damaged element beats at the cage's rates too.
+    by_fault[ROLLING_ELEMENT] = np.min(
+        [by_fault[ROLLING_ELEMENT], by_fault[CAGE], columns["from_twice_cage"]], axis=0
+    )
+    misses = np.nan_to_num(np.column_stack(list(by_fault.values())))
+    faults = chances[:, : len(FAULTS)]
+    fits = (faults + 1e-3) * (_WRONG_GEOMETRY + 1 / (1 + (misses / _USUAL_SLIP) ** 4))
+    faults[:] = faults.sum(axis=1, keepdims=True) * fits / fits.sum(axis=1, keepdims=True)
+    return chances
+
+
+def _sound_sources(
+    measured: Measurement,
+    setting: Setting,
+    hz: np.ndarray,
+    step: float,
+    columns: dict[str, np.ndarray],
+) -> np.ndarray:
+    """For each family, the first of a sound machine's sources that would put lines there."""
+    shaft, recording = measured.shaft, measured.recording
+    orders = hz / (shaft.hz or np.nan)
+    # A speed that the signal does not confirm ties no line down, unless its order was stated.
+    reach = np.maximum(_SAME_LINE * hz, step)
+
+    def at(lines: np.ndarray, within: np.ndarray = reach) -> np.ndarray:
+        return (np.abs(hz[:, None] - np.ravel(lines)) <= within[:, None]).any(axis=1)
+
+    def locked(order: float) -> np.ndarray:
+        multiples = np.maximum(np.rint(orders / order), 1) * order
+        return shaft.confirmed & (np.abs(orders - multiples) * (shaft.hz or 0) <= reach)
+
+    rates = np.array([wheel.order for wheel in recording.wheels]) * (shaft.hz or np.nan)
+    stated_wheel = at(np.outer(rates, [1, 2, 3]), reach if shaft.confirmed else SLIP * hz)
+    other_shafts = {part.ratio for part in (*recording.wheels, *recording.bearings)}
+    harmonic = np.any([locked(ratio) for ratio in {1.0, *other_shafts}], axis=0)
+    leads_the_shaft = columns["shaft_lead"] < 0
+    field = columns["past_even_order"]
+    supply = (field > 0) & (field < _MOTOR_SLIP) & (columns["tone"] > _TONE_DB)
+    due = np.concatenate([[], *setting.expected_hz.values()])
+    sources = {
+        GEAR_OR_VANE: stated_wheel | (locked(1) & (orders > _VANES - 0.5) & leads_the_shaft),
+        ONCE_A_TURN: locked(1) & (np.rint(orders) == 1) & (columns["kurtosis"] > _SPIKY),
+        SHAFT_HARMONICS: harmonic | locked(0.5),  # A four-stroke engine's cycle is two turns.
+        ELECTRICAL: at(MAINS_LINES_HZ) | supply,
+        BALL_PASS: at(due, SLIP / 2 * hz),
+        SLOWER_SHAFT: shaft.confirmed & (orders < _BELOW_ANY_RACE),
+    }
+    return np.select(list(sources.values()), list(sources), UNEXPLAINED)
