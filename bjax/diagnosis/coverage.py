@@ -22,6 +22,7 @@ _STILL_G = 0.003  # RMS; a sensor's own noise is about a third of this
 _STILL_LEVELS = 8  # A converter that uses so few steps hears only itself.
 _FLAT_DB = 1.5  # White noise's floor varies by less, over so many blocks.
 _BLOCKS = 32
+_SPEED_IN_DOUBT = (Code.SPEED_DOUBTED, Code.SPEED_AMBIGUOUS)
 
 
 def gaps(measured: Measurement) -> Iterator[Reason]:
@@ -31,6 +32,7 @@ def gaps(measured: Measurement) -> Iterator[Reason]:
         yield Reason(Code.DEAD)
     if measured.motion.lost:
         yield Reason(Code.SPEED_NOT_FOLLOWED)
+    yield from (r for r in speed_remarks(measured) if r.code in _SPEED_IN_DOUBT)
     if not (shaft and turns):
         yield Reason(Code.NO_SPEED)
         return
@@ -42,6 +44,17 @@ def gaps(measured: Measurement) -> Iterator[Reason]:
         yield Reason(Code.BAND_TOO_NARROW, band=band, needed=needed / BAND_SHARE)
     if not measured.shaft.confirmed and all(map(_is_white, measured.spectra)):
         yield Reason(Code.WHITE_NOISE)
+
+
+def speed_remarks(measured: Measurement) -> list[Reason]:
+    """What the measuring step had to say of the speed."""
+    shaft = measured.shaft
+    rivals = " or ".join(f"{60 * hz:.4g}" for hz in shaft.rivals_hz) or "no"
+    figures = {"rpm": 60 * (shaft.hz or 0), "stated": measured.recording.speed_rpm or 0}
+    return [
+        Reason(code, rivals=rivals, **figures)
+        for code in (*measured.motion.remarks, *shaft.remarks)
+    ]
 
 
 def stands_still(measured: Measurement) -> bool:

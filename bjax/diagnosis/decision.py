@@ -29,7 +29,7 @@ def decide(findings: Sequence[Finding], gaps: Sequence[Reason], stands_still: bo
     if stands_still:
         return Decision(STOPPED, Reason(Code.STANDS_STILL))
     doubts = [Decision(UNKNOWN, gap) for gap in gaps]
-    doubts += [Decision(UNKNOWN, _quoting(code, f), f) for f in findings if (code := _doubt(f))]
+    doubts += [Decision(UNKNOWN, _quoting(doubt, f), f) for f in findings if (doubt := _doubt(f))]
     return doubts[0] if doubts else Decision(NORMAL, Reason(Code.NOTHING_FOUND))
 
 

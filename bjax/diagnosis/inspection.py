@@ -7,6 +7,7 @@ from functools import partial
 from typing import Unpack
 
 from bjax.diagnosis.batch import Failure, each_recording
+from bjax.diagnosis.coverage import speed_remarks
 from bjax.diagnosis.evidence import gather_evidence
 from bjax.diagnosis.examination import Examination, examine
 from bjax.diagnosis.reasons import Code, Reason
@@ -19,20 +20,17 @@ from bjax.machine.faults import BEARING_FAULT, CAGE, FAULTS, UNKNOWN
 from bjax.machine.geometry import FaultOrders
 from bjax.machine.zones import is_high, velocity_zone
 from bjax.reading.intake import PathLike, Signal, one_recording, usable
-from bjax.reading.metadata import Metadata, Reading
+from bjax.reading.metadata import Metadata, Reading, with_reading_keywords
 from bjax.recordings.quality import quality_warnings
 
-_NAMEPLATE_ERROR = 0.06  # A stated speed within this of the true one is as good as usual.
 
-
+@with_reading_keywords
 def inspect(signal: Signal, *, traces: bool = False, **reading: Unpack[Reading]) -> Result:
     """Examine one recording, with no labels and no training.
 
     Args:
         signal: A Recording, a file, or an array of (samples,) or (channels, samples).
         traces: Keep the curves that a report draws.
-        **reading: What the signal lacks: `fs` in Hz, `rpm`, `bearing`, `channel`, `unit` and the
-            other keywords of `load_recordings`.
 
     Returns:
         The verdict with its reason, the findings and the overall levels.
@@ -45,6 +43,7 @@ def inspect(signal: Signal, *, traces: bool = False, **reading: Unpack[Reading])
     return as_result(examine(measure(recording)), traces)
 
 
+@with_reading_keywords
 def inspect_all(
     inputs: PathLike | Iterable[PathLike],
     *,
@@ -59,7 +58,7 @@ def inspect_all(
         inputs: One path or several.
         jobs: The cores to use; -1 is all.
         scheduler: The address of a Dask cluster that sees the same files.
-        traces, **reading: As for `inspect`.
+        traces: As for `inspect`.
 
     Returns:
         An iterator of results in input order. One that could not be used has `path` and `error`.
@@ -121,11 +120,8 @@ def _spelt(orders: FaultOrders) -> str:
 
 def _remarks(examined: Examination) -> Iterator[Reason]:
     measured, decided = examined.measured, examined.decision
-    recording, shaft, first = measured.recording, measured.shaft, decided.finding
-    yield from map(Reason, (*measured.motion.remarks, *shaft.remarks))
-    stated = recording.speed_rpm
-    if shaft.hz and stated and abs(60 * shaft.hz / stated - 1) > _NAMEPLATE_ERROR:
-        yield Reason(Code.SPEED_DIFFERS, rpm=60 * shaft.hz, source=shaft.source, stated=stated)
+    recording, first = measured.recording, decided.finding
+    yield from (r for r in speed_remarks(measured) if r.code != decided.reason.code)
     for bearing in (b for b in recording.bearings if b.estimated):
         fit = next(
             (f.estimated_orders for f in examined.findings if f.bearing == bearing.name), None

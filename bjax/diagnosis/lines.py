@@ -171,7 +171,7 @@ def _sound_sources(
 
     rates = np.array([wheel.order for wheel in recording.wheels]) * (shaft.hz or np.nan)
     stated_wheel = at(np.outer(rates, [1, 2, 3]), reach if shaft.confirmed else SLIP * hz)
-    other_shafts = {part.ratio for part in (*recording.wheels, *recording.bearings)}
+    other_shafts = [w.ratio for w in recording.wheels] + [b.ratio for b in recording.bearings]
     harmonic = np.any([locked(ratio) for ratio in {1.0, *other_shafts}], axis=0)
     leads_the_shaft = columns["shaft_lead"] < 0
     field = columns["past_even_order"]
@@ -183,6 +183,7 @@ def _sound_sources(
         SHAFT_HARMONICS: harmonic | locked(0.5),  # A four-stroke engine's cycle is two turns.
         ELECTRICAL: at(MAINS_LINES_HZ) | supply,
         BALL_PASS: at(due, SLIP / 2 * hz),
-        SLOWER_SHAFT: shaft.confirmed & (orders < _BELOW_ANY_RACE),
+        # With the speed stated twice too high, an outer race's line is below any race's order too.
+        SLOWER_SHAFT: orders < _BELOW_ANY_RACE / 2,
     }
     return np.select(list(sources.values()), list(sources), UNEXPLAINED)

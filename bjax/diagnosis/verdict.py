@@ -91,10 +91,12 @@ def diagnose(
     seen = as_result(examined, traces)
     warnings = [warning for warning in seen.warnings if warning != seen.reason]
     warnings += map(word, [*_cautions(recording, classifier.framing), *remarks])
-    why = {"reason": word(decided.reason), "reason_code": str(decided.reason.code)}
+    why, code = word(decided.reason), str(decided.reason.code)
     best = classifier.labels.index(opinion.label)
     return Diagnosis(
-        **vars(replace(seen, verdict=decided.verdict, warnings=warnings)) | why,
+        **vars(
+            replace(seen, verdict=decided.verdict, reason=why, reason_code=code, warnings=warnings)
+        ),
         confidence=chances[opinion.label],
         probabilities=chances,
         agreement=float((assessed.windows.argmax(axis=1) == best).mean()),
@@ -142,7 +144,7 @@ def _on_its_own_machine(examined: Examination, framing: Intake, healthy: Healthy
     measured = examined.measured
     if examined.decision.verdict == STOPPED:
         return examined.decision
-    waived = {Code.NO_SPEED, Code.WHITE_NOISE}
+    waived = {Code.NO_SPEED, Code.SPEED_AMBIGUOUS, Code.WHITE_NOISE}
     if measured.recording.fs >= 0.99 * framing.rate:
         waived.add(Code.BAND_TOO_NARROW)
     if healthy.fewest_turns and (measured.turns or 0) >= healthy.fewest_turns / 2:

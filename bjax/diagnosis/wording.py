@@ -15,7 +15,6 @@ _SENTENCES: dict[str, str] = {
     Code.NO_SPEED: "no fault shows, but clearing a bearing needs its speed; give `rpm`",
     Code.SPEED_NOT_FOLLOWED: "the speed changes and could not be followed, which blurs fault "
     "lines; record at a steady speed, or give `tacho`",
-    Code.SPEED_IN_DOUBT: "the signal does not fit the stated speed; check `rpm`",
     Code.TOO_FEW_TURNS: "it covers {turns:.1f} turns at {rpm:.4g} rpm, too few to clear a bearing; "
     "record {needed:.2g} s or more, and check that `rpm` is not in Hz",
     Code.BAND_TOO_NARROW: "it ends at {band:.0f} Hz, below where a defect rings; "
@@ -35,7 +34,6 @@ _SENTENCES: dict[str, str] = {
     Code.SECOND_FAULT: "a second fault shows too: {fault}{where}",
     Code.CAGE_OR_ELEMENT: "a damaged rolling element can also beat at the cage's rate",
     Code.GEOMETRY_ESTIMATED: "the geometry of {bearing} is estimated from its designation{found}",
-    Code.SPEED_DIFFERS: "the shaft turns at {rpm:.4g} rpm by the {source}, not at {stated:g}",
     Code.HIGH_VELOCITY: "the velocity is high: {velocity:.1f} mm/s RMS{zone}",
     Code.DISAGREEMENT: "model and physics disagree: the model says {label}, the lines {verdict}",
     Code.RESTS_ON_LINES: "{why}, so this rests on the fault lines alone",
@@ -46,6 +44,12 @@ _SENTENCES: dict[str, str] = {
     "tacho_silent": "the tacho shows no turning; if the machine was running, check the tacho",
     "pulses_per_turn_unknown": "the stated speed does not settle the tacho's pulses a turn; "
     "give `pulses_per_turn`",
+    "speed_corrected": "the signal shows {rpm:.4g} rpm, not the stated {stated:g}; that was used",
+    "speed_in_hertz": "the stated speed, {stated:g}, fits the signal in Hz; {rpm:.4g} rpm was used",
+    Code.SPEED_DOUBTED: "the signal suggests {rivals} rpm, not the stated {stated:g}; check `rpm`",
+    Code.SPEED_AMBIGUOUS: "the signal does not settle the speed (it suggests {rivals} rpm); give `rpm`",
+    "tacho_disagrees": "the tacho gives {rpm:.4g} rpm, not the stated {stated:g}, and was used; "
+    "check `pulses_per_turn`",
     "standstill_left_out": "stretches in which the machine stands were left out",
 }
 

@@ -11,6 +11,7 @@ from bjax.training.settings import choose_settings
 
 BEARINGS = {"normal": 0, "inner": 2, "outer": 4}  # one of each class that training has
 NEW = simulate("outer", bearing=4, speed_rpm=1430, seed=9)
+SOUND = simulate(speed_rpm=1430, seed=9)
 TIME = np.arange(24_000) / 12_000
 
 
@@ -35,8 +36,8 @@ def test_the_unit_and_the_rate_of_a_recording_do_not_matter(model):
         (np.random.default_rng(0).standard_normal(24_000), 12_000, "white noise"),
         (np.sin(2 * np.pi * 1234.5 * TIME), 12_000, "pure tone"),
         (np.full(24_000, 0.3), 12_000, "dead"),
-        (NEW.signal[0, ::12], 1000, "far too low"),
-        (NEW.signal[0, :1000], 12_000, "too short"),
+        (SOUND.signal[0, ::12], 1000, "far too low"),
+        (SOUND.signal[0, :1000], 12_000, "too short"),
     ],
 )
 def test_what_is_unlike_training_is_unknown_with_the_reason(model, samples, fs, reason):
@@ -52,9 +53,10 @@ def test_a_slightly_narrower_band_gets_a_warning(model):
     assert any("narrower band" in warning for warning in result.warnings)
 
 
-def test_a_fault_that_training_lacks_is_unknown(model):
+def test_a_fault_that_training_lacks_is_named_by_its_lines(model):
     result = model.diagnose(simulate("rolling_element", severity=1.5))
-    assert (result.verdict, result.evidence.verdict) == ("unknown", "rolling_element")
+    assert result.verdict == "rolling_element"
+    assert "the model was not trained on this fault (rolling_element)" in result.warnings
 
 
 def test_a_model_taught_wrong_labels_is_flagged_by_the_physics(training, small):
@@ -112,11 +114,11 @@ def test_the_papers_presets_read_the_waveform(training, small, method, window, s
     assert trained.diagnose(NEW).n_windows == -(-NEW.n_samples // window)
 
 
-def test_another_machine_is_unknown_unless_the_lines_back_the_answer(model):
+def test_another_machine_is_left_to_the_lines(model):
     tilt = np.geomspace(1, 0.003, NEW.n_samples // 2 + 1)
     other = replace(NEW, signal=np.fft.irfft(np.fft.rfft(NEW.signal) * tilt))
     assert model.diagnose(other).verdict == "outer"
-    assert "unlike" in model.diagnose(replace(other, speed_rpm=None)).reason
+    assert any("rests on the fault lines" in w for w in model.diagnose(other).warnings)
 
 
 def test_a_large_batch_gives_the_same_in_processes(model, tmp_path):

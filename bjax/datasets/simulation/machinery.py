@@ -65,8 +65,8 @@ def _cylinders(rig: Rig, path: np.ndarray, count: int, turns: int) -> np.ndarray
 def gears(rig: Rig, path: np.ndarray) -> np.ndarray:
     """A mesh that both its shafts modulate, at times with a damaged tooth."""
     rng = rig.rng
-    teeth = rng.integers(11, 60)
-    other = teeth / rng.integers(teeth // 2 + 6, 5 * teeth)
+    teeth = int(rng.integers(11, 60))
+    other = teeth / int(rng.integers(teeth // 2 + 6, 5 * teeth))
     gain = np.ones(rig.n, np.float32)
     for order in (1, other, other * rng.uniform(0.2, 0.8))[: rng.integers(2, 4)]:
         gain += spread(rng, 0.1, 2) * rig.pulses(order * rig.turns, spread(rng, 0.5, 60))
