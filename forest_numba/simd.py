@@ -88,6 +88,20 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
 
 
 @_instruction
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start to bring `array[offset]` into the cache, without waiting for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        data = context.make_array(array)(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
+        call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(call, [address, _INDEX(0), _INDEX(3), _INDEX(1)])  # to read, to keep, as data
+
+    return types.void(array, types.intp), emit
+
+
+@_instruction
 def splat(_: Any, value: Any, lanes: Any) -> Any:
     """A vector with `value` in each of a constant number of lanes."""
 
