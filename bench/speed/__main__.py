@@ -8,6 +8,9 @@ from functools import cache, partial
 from pathlib import Path
 
 import click
+import numpy as np
+import pyarrow.csv
+import soundfile
 
 import bjax
 from bench.forests.worker import seconds
@@ -64,16 +67,50 @@ def functions(folder):
     models = {m: bjax.load_model(model_file(folder, m)) for m in ("wdbm", "relm")}
     singles = {"inspect": bjax.inspect} | {f"diagnose, {m}": models[m].diagnose for m in models}
     batches = [bjax.inspect_all, *(model.diagnose_all for model in models.values())]
-    fleet = inputs.fleet(folder, 100, 10)
+    home = inputs.fleet(folder, 100, 10)
     for (name, one), many in zip(singles.items(), batches, strict=True):
         one(inputs.signal(1), fs=inputs.FS, **KNOWN)
         for length in (1, 10, 1000):
             call = partial(one, inputs.signal(length), fs=inputs.FS, **KNOWN)
             yield function(f"{name}, {length} s", call, length)
-        yield function(f"{name}, 100 files of 10 s", lambda f=many: list(f(fleet, **KNOWN)), 1000)
+        yield function(f"{name}, 100 files of 10 s", lambda f=many: list(f(home, **KNOWN)), 1000)
     for method, model in models.items():
         yield function(f"save, {method}", partial(model.save, folder / "copy.bjax"))
         yield function(f"load_model, {method}", partial(bjax.load_model, folder / "copy.bjax"))
+
+
+def fleet(folder):
+    """From a new process, beside the floor: loading each file and one FFT of it, on one thread."""
+    home = inputs.fleet(folder, 1000, 10)
+
+    def floor():
+        for path in home.iterdir():
+            np.fft.rfft(soundfile.read(path)[0])
+
+    least = min(seconds(floor) for _ in range(3))
+    yield ["load and one FFT, 1000 files of 10 s", f"{least:.2f}", "", ""]
+    models = {f"diagnose, {m}": ["diagnose", model_file(folder, m)] for m in ("wdbm", "relm")}
+    for title, words in ({"inspect": ["inspect"]} | models).items():
+        yield beside(command(title, *words, home, *OPTIONS, "--json", repeats=2), least)
+
+
+def text(folder):
+    """Two million rows of time and signal, warm, beside pyarrow's parser with all its threads."""
+    inputs.WRITERS["csv"](path := folder / "long.csv", inputs.signal(2e6 / inputs.FS))
+    [source] = find_sources(path, Metadata())
+    calls = {
+        "pyarrow and pandas": lambda: pyarrow.csv.read_csv(path).to_pandas(),
+        "read": source.load,
+        "read and inspect": partial(bjax.inspect, path, **KNOWN),
+    }
+    best = {title: min(seconds(call) for _ in range(3)) for title, call in calls.items()}
+    for title, took in best.items():
+        yield beside([title, f"{took:.3g}", "", ""], best["pyarrow and pandas"])
+
+
+def beside(row, floor):
+    """The row, with its time also as a multiple of `floor`."""
+    return [row[0], f"{row[1]} ({float(row[1]) / floor:.1f}x)", *row[2:]]
 
 
 def training(folder):
@@ -98,14 +135,15 @@ def scale(folder):
             f"diagnose {length} s at 51.2 kHz", *diagnose, inputs.wav(folder, length, 51_200)
         )
     fleets = {files: inputs.fleet(folder, files, 1) for files in (1000, 10_000)}
-    for files, fleet in fleets.items():
-        yield command(f"diagnose {files} files of 1 s", *diagnose, fleet)
-    yield command("diagnose 1000 files of 10 s", *diagnose, inputs.fleet(folder, 1000, 10))
+    for files, home in fleets.items():
+        yield command(f"diagnose {files} files of 1 s", *diagnose, home)
     page = ["--report", folder / "page.html"]
     yield command("diagnose 1000 files of 1 s, with a report", *diagnose, fleets[1000], *page)
 
 
-PARTS = {part.__name__: part for part in (commands, functions, training, formats, scale)}
+PARTS = {
+    part.__name__: part for part in (commands, functions, fleet, text, training, formats, scale)
+}
 
 
 @click.command(help=f"{__doc__} With no PARTS, all run.")

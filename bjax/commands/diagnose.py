@@ -32,6 +32,6 @@ def diagnose(
     from bjax.diagnosis.model import load_model
 
     enable_compilation_cache()
-    model = load_model(model_path / "model.bjax" if model_path.is_dir() else model_path)
+    model = load_model(model_path)
     results = model.diagnose_all(inputs, traces=bool(report), **options)
     deliver(results, as_json, csv, report, model.labels)
