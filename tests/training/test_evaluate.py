@@ -51,7 +51,7 @@ def test_windows_are_placed_in_the_whole_recording(training):
 def test_a_classifier_that_learns_nothing_scores_at_chance_and_is_told_so(training):
     result = bjax.evaluate(training, DummyClassifier(), **QUICK)
     assert result["accuracy"] == pytest.approx(1 / 3)
-    assert result["verdicts"]["right"] == 0
+    assert result["verdicts"]["best_guess"] == pytest.approx(1 / 3)
     assert result["baseline"]["accuracy"] > 0.8
     assert "no better than chance" in result["warnings"][0]
 
