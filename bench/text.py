@@ -31,8 +31,8 @@ def rows(folder):
         text = text.replace(".", decimal)
         # pyarrow is told the layout, and spared the footer.
         path.write_text(text, newline=newline)
-        options = None, csv.ParseOptions(separator), csv.ConvertOptions(decimal_point=decimal)
-        floor = seconds(partial(csv.read_csv, path, *options))
+        options = csv.ParseOptions(delimiter=separator), csv.ConvertOptions(decimal_point=decimal)
+        floor = seconds(partial(csv.read_csv, path, None, *options))
         path.write_text(text + footer, newline=newline)
         read = seconds(lambda: find_sources(path, Metadata(FS))[0].load())
         whole = seconds(partial(bjax.inspect, path, fs=FS, rpm=1500, bearing="6205"))

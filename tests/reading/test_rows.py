@@ -39,6 +39,13 @@ def test_rows_of_another_width_are_no_header(read, table):
         read(table("{x}\n", keep=lambda i: i < 300) + table("{x},{y}\n"), fs=400, channel=1)
 
 
+@pytest.mark.parametrize("newline", ["\r\n", "\r\r\n", "\r"])
+@pytest.mark.parametrize("row", ["{x}", "{i};{x}", "  {t:.8f}   {x}"])
+def test_line_endings_far_below_a_very_long_title(read, table, signal, row, newline):
+    recording = read("Notes: " + "x" * 20_000 + newline + table(row + newline), fs=12800)
+    np.testing.assert_array_equal(recording.signal, [signal])
+
+
 def test_a_word_in_the_first_row_leaves_the_header_in_place(read, table):
     text = "p,q\noops,0.51234\n" + table("{x:.5f},{y:.5f}\n")
     assert read(text, fs=400, channel="q").n_samples == 3001

@@ -6,7 +6,7 @@ import csv
 import re
 
 NUMBER = re.compile(
-    r"[+-]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?|nan|inf(?:inity)?)", re.I | re.A
+    r"[+-]?(?:(?:\d++[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?|nan|inf(?:inity)?)", re.I | re.A
 )
 TIME_OF_DAY = re.compile(r"(?<![\d:+-])(?:(\d{1,2}):)?(\d{1,2}):(\d\d(?:[.,:]\d+)?)(?![\d:])")
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[.,' \xa0\u202f]\d{3})+(?:[.,]\d+)?")

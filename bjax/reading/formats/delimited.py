@@ -17,20 +17,26 @@ from bjax.reading.formats.layout import Layout, find_layout
 from bjax.reading.formats.rows import Table
 
 _HEAD_LINES = 2000  # Several times the longest header seen, so that the last of them are data.
+_LONGEST_LINE = 64 * MAX_CHANNELS  # Holds any row; the patterns would take long over more.
+_FOOTER_CHARACTERS = 2**13  # More than any footer seen.
 _HALF_A_DAY = 12 * 3600  # Times of day start again at midnight, and on some clocks at noon.
 
 
 def read_lines(lines: Iterator[str], blocks: Iterable[str]) -> Contents:
     """The table whose head is taken from `lines`, and the rest in `blocks` of whole lines."""
-    head = [_tidy(line) for line in itertools.islice(lines, _HEAD_LINES)]
+    head = [_tidy(line.rstrip("\r\n")) for line in itertools.islice(lines, _HEAD_LINES)]
     if len(head) < _HEAD_LINES:
         head = _stand_rows_upright(head)
-    layout = find_layout(head)
-    layout = replace(layout, start=layout.start + _is_numbered_header(head, layout))
-    columns, facts = read_header(head, layout)
+    short = [line[:_LONGEST_LINE] for line in head]
+    layout = find_layout(short)
+    layout = replace(layout, start=layout.start + _is_numbered_header(short, layout))
+    columns, facts = read_header(short, layout)
     table = Table(layout, head[: layout.start])
     for text in itertools.chain(["".join(head[layout.start :])], map(_tidy, blocks)):
-        table.add(text)
+        # Apart, so that a footer does not cost the whole block its one call to the parser.
+        cut = text.find("\n", max(len(text) - _FOOTER_CHARACTERS, 0)) + 1
+        table.add(text[:cut])
+        table.add(text[cut:])
     warnings = table.finish(list(columns.values()))
     for column in (columns[at] for at in layout.times):
         column.unit = "s"

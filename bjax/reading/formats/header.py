@@ -12,7 +12,7 @@ from bjax.reading.formats.layout import SIDE_ROWS, Layout
 from bjax.recordings.units import is_unit, seconds_in, signal_unit
 
 _FACT = re.compile(
-    r"([^\W\d][^:=,;\t|]*?)\s*[:=,;\t|]+[\s,;|]*((?:[^:=;\t|]|(?<=\d):(?=\d))*?)\s*(?=$|[;\t|]|,\D|,$)"
+    r"([^\W\d][^:=,;\t|]{0,60}?)\s*[:=,;\t|]+[\s,;|]*((?:[^:=;\t|]|(?<=\d):(?=\d))*?)\s*(?=$|[;\t|]|,\D|,$)"
 )
 _UNIT_CELL = re.compile(
     r"(?<=\d)\s*[,;\t|]\s*([km]?hz|[km]?sa?/s|[mun]?s|rpm)\s*(?=$|[,;\t|])", re.I
@@ -43,7 +43,10 @@ def read_header(
     first = [split(line, layout.separator) for line in head[layout.start :][:SIDE_ROWS]]
     names, units = _titles(rows, layout)
     for at, column in columns.items():
-        column.name, column.unit = "".join(names[at : at + 1]), "".join(units[at : at + 1])
+        column.name, column.unit = (
+            "".join(names[at : at + 1])[:_LONGEST_LINE],
+            "".join(units[at : at + 1]),
+        )
         column.first_cell = "".join(first[0][at : at + 1])
     # A setting may have a title of its own, with its one value below.
     for below in (units, first[0]):
@@ -118,6 +121,6 @@ def _cells(line: str, layout: Layout) -> list[str]:
 
 def _pairs(line: str) -> dict[str, float | str]:
     """Settings such as `Sample rate: 12 kHz` or `Delta_X<tab>0.000977`."""
-    line = line[:_LONGEST_LINE].replace("\N{FULLWIDTH COLON}", ":")
+    line = re.sub("  +", " ", line)[:_LONGEST_LINE].replace("\N{FULLWIDTH COLON}", ":")
     line = _UNIT_CELL.sub(r" \1", line.replace('"', "").strip())
-    return dict(_FACT.findall(line) or re.findall(r"([^\W\d][\w ]*?) +(\d.*)", line))
+    return dict(_FACT.findall(line) or re.findall(r"\b([^\W\d][\w ]{0,60}?) +(\d.*)", line))

@@ -37,12 +37,11 @@ def open_text(path: str, encodings: Sequence[str] = ENCODINGS) -> TextIO:
     import chardet
 
     with open(path, "rb") as file:
-        encoding = chardet.detect(file.read(_SNIFFED_BYTES), include_encodings=encodings)[
-            "encoding"
-        ]
-    if encoding is None:
+        head = file.read(_SNIFFED_BYTES)
+    if not (encoding := chardet.detect(head, include_encodings=encodings)["encoding"]):
         raise InputError("not text, nor a format known by its extension; export it as CSV")
-    return open(path, encoding=encoding, errors="replace")
+    # Translating Windows' line endings would take half as long as parsing the numbers.
+    return open(path, encoding=encoding, errors="replace", newline="\n" if b"\n" in head else None)
 
 
 def read_text(path: str) -> Contents:
