@@ -52,7 +52,7 @@ VIEWS = {
     "fault_lines": View(envelope.fault_lines, lambda _: _LINES, True),
     "periodicity": View(envelope.periodicity, lambda _: 16 * ["strongest modulation"], True),
     "order_spectrum": View(shaft.order_spectrum, lambda _: _ORDERS, True),
-    "shaft_harmonics": View(shaft.shaft_harmonics, lambda _: 16 * ["shaft harmonics"], True),
+    "shaft_harmonics": View(shaft.shaft_harmonics, lambda _: 8 * ["shaft harmonics"], True),
     "levels": View(shaft.levels, lambda _: 8 * ["levels at the shaft's harmonics"], True),
     "impulsiveness": View(envelope.impulsiveness, lambda _: 8 * ["impulsiveness"]),
     "spectrum": View(signal.spectrum, _two_curves),

@@ -16,9 +16,9 @@ DEFAULT_VIEWS = (
     "fault_lines",
     "periodicity",
     "order_spectrum",
-    "shaft_harmonics",
     "spectrum",
     "impulsiveness",
+    "shaft_harmonics",
     "levels",
 )
 VIEW_NAMES = (*DEFAULT_VIEWS, "spectrogram", "waveform")

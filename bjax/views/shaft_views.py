@@ -14,9 +14,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import softmax
 
 from bjax.views.batch import Batch, peak_near, read
+from bjax.views.envelope_views import HARMONICS
 
 LOWEST_ORDER, HIGHEST_ORDER = 0.25, 16
-N_HARMONICS = 6
 _STEPS = 48  # an octave: 1.5% each, about a bearing's slip
 #: Where the order spectrum's values start, in steps: coarsely up to order 2, where no race's
 #: line lies, and then finely enough to tell the faults of any one bearing apart.
@@ -32,8 +32,6 @@ _TONE_CAP, _ENVELOPE_CAP, _ENVELOPE_SHARE = 2.5, 1.5, 0.3
 _SKIRT_POINTS, _STEEPER = 3, 2  # A Hann window's line is a fifth as wide as a slow shaft is fast.
 _EVIDENCE_POWER = 4.5  # soft enough to keep the true speed in play when a harmonic leads
 _LINE_POWER = 3  # of the mean over speeds, so that a line outweighs the floor at wrong ones
-# Unbalance pushes with the square of the speed, and the floor rises about with the speed itself.
-_FLOOR_EXPONENT = 1.0
 
 
 class _Scan(NamedTuple):
@@ -86,22 +84,19 @@ def order_spectrum(batch: Batch) -> np.ndarray:
 
 
 def shaft_harmonics(batch: Batch) -> np.ndarray:
-    """The raw spectrum at the first harmonics, against the whole signal and against the floor
-    beside them; then the first four against the mean floor, with the speed's effect taken out."""
-    shaft = _scan(batch).likeliest
-    places = np.arange(1, N_HARMONICS + 1)[:, None] * shaft
+    """The raw spectrum at four harmonics: against the whole signal, then the floor beside them."""
+    places = HARMONICS[:, None] * _scan(batch).likeliest
     heights = np.log(peak_near(batch.tones, places) + 1e-6)
-    floor = np.log(batch.tones + 1e-6).mean(axis=0) + _FLOOR_EXPONENT * np.log(shaft * batch.step)
-    return np.vstack([heights, peak_near(batch.tone_levels, places), heights[:4] - floor]).T
+    return np.vstack([heights, peak_near(batch.tone_levels, places)]).T
 
 
 def levels(batch: Batch) -> np.ndarray | None:
-    """The log velocity and displacement at the first four harmonics, in m/s and m.
+    """The log velocity and displacement at four harmonics, in m/s and m.
 
     An unbalance gives the same displacement at any speed that is well above or below a resonance.
     """
     if batch.velocities is None:
         return None
-    places = np.arange(1, 5)[:, None] * _scan(batch).likeliest
+    places = HARMONICS[:, None] * _scan(batch).likeliest
     velocity = peak_near(batch.amplitudes(batch.velocities), places) + 1e-12
     return np.log(np.vstack([velocity, velocity / (2 * np.pi * places * batch.step)])).T
