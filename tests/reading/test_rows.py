@@ -46,6 +46,12 @@ def test_line_endings_far_below_a_very_long_title(read, table, signal, row, newl
     np.testing.assert_array_equal(recording.signal, [signal])
 
 
+def test_a_last_line_that_is_cut_short_is_dropped_aloud(read, table, signal):
+    recording = read(table("{x},{y}\n") + "0.12", fs=400, channel=1)
+    np.testing.assert_array_equal(recording.signal, [signal])
+    assert "from line 3001" in recording.warnings[0]
+
+
 def test_a_word_in_the_first_row_leaves_the_header_in_place(read, table):
     text = "p,q\noops,0.51234\n" + table("{x:.5f},{y:.5f}\n")
     assert read(text, fs=400, channel="q").n_samples == 3001

@@ -56,16 +56,20 @@ class Table:
             pieces.clear()
         if all(column.values.min() > _BAD for column in columns):
             return remarks
-        empty = np.array([column.values == EMPTY for column in columns])
-        bad = np.array([column.values == _BAD for column in columns])
-        rows = np.flatnonzero(~empty.all(axis=0))
-        end = _end_of_data(empty[:, rows], bad[:, rows])
+        first = min(int(np.append(column.values <= _BAD, True).argmax()) for column in columns)
+        before = max(first - 2, 0)  # The rows that show whether the next is cut short.
+        tail = np.array([column.values[before:] for column in columns])
+        rows = np.flatnonzero((tail != EMPTY).any(axis=0))
+        end = _end_of_data(tail[:, rows] == EMPTY, tail[:, rows] == _BAD)
         if end < len(rows):
-            text = " ".join(self._bad_rows.get(rows[end], ["cut short"])).strip()[:40]
-            remarks.append(
-                f"ignored the end of the file from line {self._line(rows[end])} ({text!r})"
-            )
-        rows = rows[:end]
+            row = before + rows[end]
+            text = " ".join(self._bad_rows.get(row, ["cut short"])).strip()[:40]
+            remarks.append(f"ignored the end of the file from line {self._line(row)} ({text!r})")
+        if before + end == first:  # Only a footer or empty lines are irregular.
+            for column in columns:
+                column.values = column.values[:first]
+            return remarks
+        rows = np.concatenate([np.arange(before), before + rows[:end]])
         hole = self._hole(rows)
         for at, column in enumerate(columns):
             self._trim(column, at, rows)
