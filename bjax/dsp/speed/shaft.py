@@ -23,10 +23,14 @@ _PLAIN_SHAFT = 3.0  # log odds, as of two clear harmonics
 _USUAL_HZ, _USUAL_SPREAD = 20.0, 0.62  # of plant machines' speeds; the spread of the logarithm
 _ALL_SPEEDS = 2.0  # the width, in the logarithm, of the speeds that those odds were fitted on
 # The log odds by which another speed must beat the stated one.
-_TO_DOUBT, _TO_OVERRULE, _TO_READ_AS_HERTZ = 2.5, 4.0, 2.0
-_BEARING_LEAD = 2.0  # of which so many from a bearing's lines, if the stated speed shows too
-_FASTEST_MISTAKE = 2.2  # times the stated speed; what is faster may be a bearing's own rate
-_SLOWEST_MISTAKE = 0.47  # and what is slower its cage's
+_TO_DOUBT, _TO_OVERRULE, _TO_READ_AS_HERTZ, _TO_MOVE = 2.5, 4.0, 2.0, 1.0
+_BEARING_LEAD = 2.0  # log odds, by which a bearing's lines must favour a speed to vouch for it
+# The true speed over a mistaken one. What is slower may be a cage's rate, and faster a race's.
+_MISTAKES = (0.47, 2.2)
+_MISTAKES_IF_SHOWN = (
+    0.77,
+    1.3,
+)  # as between 50 and 60 Hz supplies, and short of orders 2/3 and 3/2
 
 
 @dataclass(frozen=True)
@@ -56,88 +60,107 @@ def find_shaft(
     maps: Sequence[ModulationMap],
 ) -> Shaft:
     """From each channel's spectrum and map, which are at the mean speed."""
-    if motion.shaft_hz:
-        return _from_tacho(recording, motion.shaft_hz, spectra, maps)
-    lines = gather_lines(spectra, maps)
-    if recording.speed_rpm:
-        return _check_stated(recording.speed_rpm / 60, lines, recording)
-    return _search(lines, recording)
-
-
-def _from_tacho(
-    recording: Recording, hz: float, spectra: Sequence[Spectrum], maps: Sequence[ModulationMap]
-) -> Shaft:
-    disagrees = recording.speed_rpm and abs(recording.speed_rpm / 60 / hz - 1) > 2 * _TOLERANCE
+    stated = (recording.speed_rpm or 0) / 60
+    if not motion.shaft_hz:
+        lines = gather_lines(spectra, maps)
+        if not stated:
+            return _search(lines, recording)
+        return _check_stated(stated, lines, recording, motion)
+    hz = motion.shaft_hz
     if recording.tacho and recording.tacho.kind == "rpm":
         # A drive's own figure leaves out the motor's slip, and an analogue one has a gain error.
-        shown = _check_stated(hz, gather_lines(spectra, maps), recording)
-        hz = shown.hz if shown.hz and shown.confirmed and not shown.remarks else hz
-    return Shaft(hz, "tacho", True, ("tacho_disagrees",) if disagrees else ())
+        shown = _check_stated(hz, gather_lines(spectra, maps), recording, motion)
+        if shown.hz and shown.confirmed and abs(shown.hz / hz - 1) < _TOLERANCE:
+            hz = shown.hz
+    agrees = not stated or _passes(stated / hz, motion)
+    return Shaft(hz, "tacho", True, () if agrees else ("tacho_disagrees",))
 
 
-def _check_stated(stated: float, lines: Lines, recording: Recording) -> Shaft:
+def _passes(shares: np.ndarray | float, motion: Motion) -> np.ndarray:
+    """Whether the shaft ever runs at about these shares of its mean speed."""
+    speeds = motion.relative_speeds
+    lowest, highest = speeds[speeds > 0].min(), speeds.max()
+    return (shares > lowest / (1 + _TOLERANCE)) & (shares < highest / (1 - _TOLERANCE))
+
+
+def _check_stated(stated: float, lines: Lines, recording: Recording, motion: Motion) -> Shaft:
     """Refine a stated speed, or correct it where another is plainly right."""
     found = weigh_candidates(lines, recording, [stated, 60 * stated])
     ratios, firm = found.hz / stated, found.footing > _FIRM_FOOTING
     near, in_hertz = (np.abs(ratios / unit - 1) < _TOLERANCE for unit in (1, 60))
-    # An engine has lines at half orders, so those do not count against a speed that was stated.
-    odds = found.shaft_odds + found.bearing_odds + found.harmonic_odds * ~(near | in_hertz)
-    shaft, held, held_by_bearing, excused = Shaft(stated, "stated"), 0.0, 0.0, 0.0
-    if near.any():
-        held, held_by_bearing = max(odds[near].max(), 0), found.bearing_odds[near].max()
-        excused = max(found.harmonic_odds[_best(odds, near)], -held)
+    shaft = Shaft(stated, "stated")
     if (near & firm).any():
         # A fault's line could pull the speed to where it fits best, so the shaft's own decide.
         own = found.shaft_odds + found.footing + found.harmonic_odds / 2
         own -= ((ratios - 1) / _USUAL_ERROR) ** 2 / 2
         shaft = _refined(found, _best(own, near & firm), lines, recording)
 
-    by_bearing = found.bearing_odds > held_by_bearing + _BEARING_LEAD
-    possible = in_hertz | (ratios < _FASTEST_MISTAKE) & (by_bearing | (ratios > _SLOWEST_MISTAKE))
-    if shaft.source == "signal":
-        possible &= by_bearing | (np.abs(np.log(ratios)) < math.log(1.3)) | in_hertz
-    lead = odds - held - excused * by_bearing - np.where(in_hertz, _TO_READ_AS_HERTZ, _TO_OVERRULE)
-    if not (possible := possible & firm & ~near).any():
+    # The speed stated for a run-up may be its first or its last as well as its mean.
+    passed = _passes(1 / ratios, motion)
+    lead, by_bearing = _leads(found, near, near | in_hertz)
+    lead -= np.select([passed, in_hertz], [_TO_MOVE, _TO_READ_AS_HERTZ], _TO_OVERRULE)
+    # A stated speed that shows may well be a harmonic of another shaft's, or have one of its own.
+    slowest, fastest = _MISTAKES_IF_SHOWN if shaft.source == "signal" else _MISTAKES
+    likely = (ratios > slowest) & (ratios < fastest) | by_bearing & (ratios < _MISTAKES[1])
+    if not (rivals := (likely | passed | in_hertz) & firm & ~near).any():
         return shaft
-    rival = _best(lead, possible)
+    rival = _best(lead, rivals)
     if lead[rival] > 0:
         remark = "speed_in_hertz" if in_hertz[rival] else "speed_corrected"
-        return replace(_refined(found, rival, lines, recording), remarks=(remark,))
-    if lead[rival] > _TO_DOUBT - _TO_OVERRULE and not in_hertz[rival]:
-        return replace(
-            shaft, confirmed=False, remarks=("speed_doubted",), rivals_hz=(float(found.hz[rival]),)
-        )
-    return shaft
+        corrected = _refined(found, rival, lines, recording)
+        return corrected if passed[rival] else replace(corrected, remarks=(remark,))
+    if lead[rival] < _TO_DOUBT - _TO_OVERRULE or in_hertz[rival] or passed[rival]:
+        return shaft
+    return Shaft(shaft.hz, shaft.source, False, ("speed_doubted",), (float(found.hz[rival]),))
+
+
+def _leads(found: Candidates, near: np.ndarray, named: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each candidate's odds over the best of those `near`, and whether a bearing's lines favour it.
+
+    An engine has lines at half orders. So those count against a speed that the user `named` only
+    where a bearing's lines do too.
+    """
+    odds = found.shaft_odds + found.bearing_odds + found.harmonic_odds * ~named
+    by_bearing = found.bearing_odds > found.bearing_odds[near].max(initial=0) + _BEARING_LEAD
+    if not near.any():
+        return odds, by_bearing
+    best = _best(odds, near)
+    return odds - np.maximum(odds[best] + by_bearing * found.harmonic_odds[best], 0), by_bearing
 
 
 def _search(lines: Lines, recording: Recording) -> Shaft:
     """Within the stated range, or among all speeds."""
     span = np.divide(recording.speed_range_rpm or (), 60)
     found = weigh_candidates(lines, recording, span.tolist())
-    odds = found.shaft_odds + found.harmonic_odds + found.bearing_odds
+    odds = found.shaft_odds + found.bearing_odds
     if len(span):
         low, high = span * [1 - _USUAL_ERROR, 1 + _USUAL_ERROR]
         # The narrower the range, the less a line falls into it by chance.
         odds += max(math.log(_ALL_SPEEDS / math.log(high / low)), 0)
-        if high < 2 * low:
-            odds -= found.harmonic_odds
+        odds += found.harmonic_odds * (found.hz > 2 * low)
         odds[(found.hz < low) | (found.hz > high)] = -np.inf
     else:
-        odds -= (np.log(found.hz / _USUAL_HZ) / _USUAL_SPREAD) ** 2 / 2
-    chances = np.exp(odds - np.logaddexp.reduce([0, *odds]))
-    same = np.abs(found.hz / found.hz[odds.argmax()] - 1) < _SAME_SPEED
-    # Were a damaged bearing's rate taken for the shaft's, its lines would all be explained.
-    orders = found.hz[odds.argmax()] / found.hz
-    slower = (orders > RACE_ORDERS[0]) & (orders < RACE_ORDERS[1]) & (odds > -np.inf)
-    slower &= (np.abs(orders / np.maximum(np.rint(orders), 1) - 1) > _SAME_SPEED / 2) & (
-        found.shaft_odds > _PLAIN_SHAFT
-    )
-    unsettled = slower.any() and found.bearing_odds[slower].max() > found.bearing_odds[same].max()
-    if chances[same].sum() > _SURE and not unsettled:
+        odds += found.harmonic_odds - (np.log(found.hz / _USUAL_HZ) / _USUAL_SPREAD) ** 2 / 2
+    best = int(odds.argmax())
+    same = np.abs(found.hz / found.hz[best] - 1) < _SAME_SPEED
+    chance = np.exp(odds[same] - np.logaddexp.reduce([0, *odds])).sum()
+    if chance > _SURE and not _may_be_a_fault(found, best, odds > -np.inf):
         return _refined(found, _best(found.shaft_odds + found.footing, same), lines, recording)
-    rivals = [at for at in (odds.argmax(), _best(odds, ~same)) if odds[at] > 0]
-    remarks = ("speed_ambiguous",) if rivals else ()
-    return Shaft(None, "stated", False, remarks, tuple(np.unique(found.hz[rivals]).tolist()))
+    rivals = np.unique([found.hz[at] for at in (best, _best(odds, ~same)) if odds[at] > 0])
+    remarks = ("speed_ambiguous",) if len(rivals) else ()
+    return Shaft(None, "stated", False, remarks, tuple(rivals.tolist()))
+
+
+def _may_be_a_fault(found: Candidates, at: int, allowed: np.ndarray) -> bool:
+    """Whether a slower shaft shows, of which this speed would be a damaged race's rate.
+
+    Taken for the shaft's, that rate would explain all the fault's lines away.
+    """
+    orders = found.hz[at] / found.hz
+    races = allowed & (orders > RACE_ORDERS[0]) & (orders < RACE_ORDERS[1])
+    races &= np.abs(orders - np.rint(orders)) > orders * _SAME_SPEED / 2
+    plain = (found.shaft_odds > _PLAIN_SHAFT) & (found.bearing_odds > found.bearing_odds[at])
+    return bool((races & plain).any())
 
 
 def _best(odds: np.ndarray, among: np.ndarray) -> int:

@@ -13,6 +13,7 @@ from bjax.dsp.speed.traces import FRAME, frame_spectra, line_traces
 
 _PROBES, _FRAMES = 4, 4  # stretches looked at, and frames in each
 _REACH = 10  # cells from one frame to the next: about 45% a second
+_JUMP = 50  # cells from one stretch to the next; short of an octave, where harmonics match too
 _STIFFNESS = 0.25
 # In standard deviations. Sharp resonances alone hold at up to 8, and steady rigs at 9 to 30.
 _HOLDING = 8.5
@@ -30,6 +31,7 @@ class Steadiness(NamedTuple):
         wobbling: Those lines drift a little, all together.
         moving: Other lines seem to sweep.
         racing: They do beyond doubt.
+        jumped: They lie elsewhere in one stretch than in the next.
         lines: (traces, cells), the frames' mean log spectrum.
         frame: The samples in a frame.
     """
@@ -38,6 +40,7 @@ class Steadiness(NamedTuple):
     wobbling: bool
     moving: bool
     racing: bool
+    jumped: bool
     lines: np.ndarray
     frame: int
 
@@ -71,12 +74,24 @@ def probe(samples: np.ndarray, frame: float) -> Steadiness:
     gain /= np.sqrt(len(sweeps))
     # The mains hum in the spectrum, but seldom in the envelopes.
     envelopes_hold = pooled(each[:, len(samples) :], 1)[:, 1].mean() > _HOLDING
+    jumped = jumps(cells)
     return Steadiness(
-        holding=bool(in_place[:, 1].mean() > _HOLDING),
+        holding=bool(in_place[:, 1].mean() > _HOLDING and not jumped),
         # Errors of measurement differ from frame to frame, and a true drift does not.
         wobbling=bool(np.mean(drift[:, 1:] * drift[:, :-1]) > _WOBBLE**2),
         moving=bool(gain > (_RACING if envelopes_hold else _MOVING)),
-        racing=bool(gain > _RACING),
+        racing=bool(gain > _RACING or jumped),
+        jumped=jumped,
         lines=lines,
         frame=size,
     )
+
+
+def jumps(cells: np.ndarray) -> bool:
+    """Whether the lines of (frames, traces, cells) hold for a few frames, and then lie elsewhere."""
+    if (count := len(cells) // _FRAMES) < 2:
+        return False
+    stretches = cells[: count * _FRAMES].reshape(count, _FRAMES, *cells.shape[1:]).mean(axis=1)
+    scores = pooled(matches(stretches[:-1], stretches[1:], _JUMP))
+    in_place = scores[:, _JUMP - 2 : _JUMP + 3].max(axis=1)
+    return bool((scores.max(axis=1) > np.maximum(_RACING, 2 * in_place)).any())

@@ -9,7 +9,7 @@ from scipy import fft
 
 from bjax.dsp.spectra import TINY, local_median, power
 from bjax.dsp.speed.shifts import log_spectra
-from bjax.dsp.speed.steadiness import Steadiness
+from bjax.dsp.speed.steadiness import Steadiness, jumps
 from bjax.dsp.speed.traces import FRAME, frame_spectra, line_traces, moving_mean
 from bjax.dsp.speed.tracking import Track, by_angle, track_speed
 
@@ -17,7 +17,8 @@ _FEWEST_FRAMES = 6  # With fewer, a frame has too few others to be compared with
 _LONG_FRAME = 6 * FRAME  # About the 32 turns that the measurement resolves.
 _LINE_SURROUND = 12  # bins either way; a line's share of their power measures its sharpness
 # A track must raise the sharpness by this factor, and by as much again as a line 10 dB high has.
-_GAIN_FACTOR, _ONE_LINE = 1.2, 40
+_GAIN, _ONE_LINE = 1.2, 40
+_AFTER_A_JUMP = 0.4  # Two steady speeds show each line twice, and the true track only once.
 # A frame's match with the others, in standard deviations. A track fitted to noise reaches 3, and
 # more for each factor of e by which it changes the speed.
 _REAL_MATCH, _MATCH_A_CHANGE, _CLEAR_MATCH = 3.5, 1.5, 7
@@ -53,7 +54,8 @@ def follow_stretch(samples: np.ndarray, look: Steadiness) -> Stretch:
     traces = line_traces(samples[:, :length], frames)
     found = None
     if not look.holding:
-        found = _best_track(traces, [_SWEEP, _IN_PLACE, _FAINT_SWEEP, _FAST_SWEEP], _SLIGHT)
+        attempts = [_SWEEP, _IN_PLACE, _FAINT_SWEEP, _FAST_SWEEP]
+        found = _best_track(traces, attempts, _SLIGHT, _AFTER_A_JUMP if look.jumped else _GAIN)
     elif look.racing:
         found = _best_track(traces, [_SWEEP, _IN_PLACE], _SLIGHT)
     elif look.wobbling:
@@ -67,14 +69,16 @@ def follow_stretch(samples: np.ndarray, look: Steadiness) -> Stretch:
         return steady._replace(lost=look.racing and not look.holding)
     knots = np.linspace(0, samples.shape[1] / length, 8 * len(found.log_speed))
     speeds = np.exp(np.interp(knots, np.linspace(0, 1, len(found.log_speed)), found.log_speed))
-    lines = log_spectra(frame_spectra(found.even_traces, FRAME, FRAME)).mean(axis=0)
-    lost = np.mean(found.match > _REAL_MATCH / 2) < _FOLLOWED_SHARE
-    return Stretch(speeds / speeds.mean(), lines, length / frames, True, bool(lost))
+    cells = log_spectra(frame_spectra(found.even_traces, FRAME, FRAME))
+    lost = np.mean(found.match > _REAL_MATCH / 2) < _FOLLOWED_SHARE or jumps(cells)
+    return Stretch(speeds / speeds.mean(), cells.mean(axis=0), length / frames, True, bool(lost))
 
 
-def _best_track(traces: np.ndarray, attempts: list[_Attempt], least: float) -> Track | None:
+def _best_track(
+    traces: np.ndarray, attempts: list[_Attempt], least: float, gain: float = _GAIN
+) -> Track | None:
     """The sharpest track, if it changes the speed by `least`. A clear one ends the search."""
-    best, sharpest, matched = None, _GAIN_FACTOR * _sharpness(traces) + _ONE_LINE, False
+    best, sharpest, matched = None, gain * _sharpness(traces) + _ONE_LINE, False
     for frame, sweeping in attempts:
         # Short frames give noise the most freedom, so they only improve on a sign of lines.
         if traces.shape[1] < _FEWEST_FRAMES * frame or (frame < FRAME and not matched):
