@@ -9,13 +9,12 @@ import numpy as np
 
 from bjax.dsp.modulation_map import ModulationMap, Spectrum
 from bjax.dsp.spectra import peaks
+from bjax.dsp.speed.steadiness import MAINS_DRIFT, MAINS_HZ
 
 _SLOWEST_BIN = 4  # Below it a stretch holds too few cycles to tell a line from drift.
 _STRENGTH_DB = 4  # Up to here strength grows with the level, and then ever more slowly.
 _WANDER = 4e-4  # of its frequency: how far a steady shaft's line strays from its mean place
-_MAINS_HZ = (50.0, 60.0)
-_MAINS_DRIFT = 2e-3  # Grids keep this close to their frequency.
-_MAINS_HARMONICS = 8
+_MAINS_HARMONICS = 8  # Above that, hum is faint and too many lines would pass for it.
 _MAINS_SHARE = 0.4  # of its strength is left to a line that the mains could have made
 
 
@@ -74,8 +73,8 @@ def _weighed(
 ) -> Peaks:
     """The mains hum at multiples of their frequency, and modulate at multiples of twice that."""
     error = np.hypot(bin_hz * (0.025 + 0.5 * 10 ** (-db / 20) / averages**0.25), _WANDER * hz)
-    hums = np.outer(_MAINS_HZ, np.arange(mains_multiple, _MAINS_HARMONICS + 1, mains_multiple))
-    humming = np.abs(hz - hums.reshape(-1, 1)) < np.hypot(_MAINS_DRIFT * hz, error)
+    hums = np.outer(MAINS_HZ, np.arange(mains_multiple, _MAINS_HARMONICS + 1, mains_multiple))
+    humming = np.abs(hz - hums.reshape(-1, 1)) < np.hypot(MAINS_DRIFT * hz, error)
     strength = np.log1p(excess_db / _STRENGTH_DB) * np.where(humming.any(axis=0), _MAINS_SHARE, 1)
     kept = hz > _SLOWEST_BIN * bin_hz
     # A line of no strength stands first, so that there is always a nearest one.

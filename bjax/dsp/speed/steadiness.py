@@ -11,6 +11,8 @@ from bjax.dsp.spectra import TINY
 from bjax.dsp.speed.shifts import best_path, fine_shifts, log_spectra, matches, pooled
 from bjax.dsp.speed.traces import FRAME, frame_spectra, line_traces
 
+#: The mains' frequencies, and the share of them within which grids keep.
+MAINS_HZ, MAINS_DRIFT = (50.0, 60.0), 2e-3
 _PROBES, _FRAMES = 4, 4  # stretches looked at, and frames in each
 _REACH = 10  # cells from one frame to the next: about 45% a second
 _JUMP = 50  # cells from one stretch to the next; short of an octave, where harmonics match too
@@ -88,7 +90,7 @@ def probe(samples: np.ndarray, frame: float) -> Steadiness:
 
 
 def jumps(cells: np.ndarray) -> bool:
-    """Whether the lines of (frames, traces, cells) hold for a few frames, and then lie elsewhere."""
+    """Whether the lines of (frames, traces, cells) hold for a few frames, then lie elsewhere."""
     if (count := len(cells) // _FRAMES) < 2:
         return False
     stretches = cells[: count * _FRAMES].reshape(count, _FRAMES, *cells.shape[1:]).mean(axis=1)

@@ -9,7 +9,7 @@ from scipy import fft
 
 from bjax.dsp.spectra import TINY, local_median, power
 from bjax.dsp.speed.shifts import log_spectra
-from bjax.dsp.speed.steadiness import Steadiness, jumps
+from bjax.dsp.speed.steadiness import MAINS_DRIFT, MAINS_HZ, Steadiness, jumps
 from bjax.dsp.speed.traces import FRAME, frame_spectra, line_traces, moving_mean
 from bjax.dsp.speed.tracking import Track, by_angle, track_speed
 
@@ -44,8 +44,8 @@ class Stretch(NamedTuple):
     lost: bool = False
 
 
-def follow_stretch(samples: np.ndarray, look: Steadiness) -> Stretch:
-    """Of (channels, samples), given the first look at them."""
+def follow_stretch(samples: np.ndarray, look: Steadiness, fs: float) -> Stretch:
+    """Of (channels, samples) at `fs` Hz, given the first look at them."""
     steady = Stretch(np.ones(2), look.lines, look.frame)
     if look.steady:
         return steady
@@ -63,7 +63,7 @@ def follow_stretch(samples: np.ndarray, look: Steadiness) -> Stretch:
     if not found and look.holding and look.moving:
         # The lines that hold may be the mains', or sharp resonances, and would hold a track back.
         found = _best_track(_without_tones(traces), [_IN_PLACE, _SWEEP, _FAINT_SWEEP], _WIDE)
-        if found and _smears_envelopes(traces, found, len(samples)):
+        if found and _smears(traces[len(samples) :], found, length / fs):
             return steady._replace(lost=True)
     if not found:
         return steady._replace(lost=look.racing and not look.holding)
@@ -105,10 +105,17 @@ def _without_tones(traces: np.ndarray) -> np.ndarray:
     return fft.irfft(np.where(tones, values * (floor / (magnitude + TINY)), values))
 
 
-def _smears_envelopes(traces: np.ndarray, track: Track, channels: int) -> bool:
-    """If it does, the track may be another machine's, and would hide this one's fault."""
-    envelopes = traces[channels:]
-    return _sharpness(envelopes) > _sharpness(by_angle(envelopes, track.log_speed)) + 3 * _ONE_LINE
+def _smears(envelopes: np.ndarray, track: Track, seconds: float) -> bool:
+    """Whether the track blurs lines other than the mains' buzz.
+
+    It may then be another machine's, and would hide this one's fault.
+    """
+    values = fft.rfft(envelopes)
+    hz = np.arange(values.shape[1]) / seconds
+    for buzz in 2 * np.array(MAINS_HZ):
+        values[:, np.abs(hz - np.rint(hz / buzz) * buzz) < MAINS_DRIFT * hz + 3 / seconds] = 0
+    rest = fft.irfft(values)
+    return _sharpness(rest) > _sharpness(by_angle(rest, track.log_speed)) + 3 * _ONE_LINE
 
 
 def _sharpness(traces: np.ndarray) -> float:

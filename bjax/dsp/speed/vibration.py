@@ -52,7 +52,9 @@ def vibration_speeds(recording: Recording, steps: int) -> Followed | None:
         edges = np.linspace(start, stop, count + 1).astype(int)
         spans += pairwise(edges)
     stretches = [
-        follow_stretch(part, whole if whole and len(spans) == 1 else probe(part, frame))
+        follow_stretch(
+            part, whole if whole and len(spans) == 1 else probe(part, frame), recording.fs
+        )
         for part in (samples[:, start:stop] for start, stop in spans)
     ]
     means = _mean_speeds(stretches, spans)
