@@ -1,10 +1,13 @@
 """The real recordings that verdicts are scored on, each labelled with its true fault."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
 import pandas as pd
 from scipy.io import loadmat
+from scipy.signal import resample_poly
 
 import bjax
 from bench.data import cwru_at_12_khz, data_folder, recordings
@@ -66,3 +69,12 @@ OTHER_SETS = tuple(_SETS)[-2:]
 @cache
 def labelled(name: str) -> list[Recording]:
     return _SETS[name]()
+
+
+def played_back(recording: Recording, rates: Callable[[np.ndarray], np.ndarray]) -> Recording:
+    """Its first 4 s at a changing rate of mean 1. `rates` maps 0 to 1 along it to the rate."""
+    first = recording.excerpt(0, round(4 * recording.fs))
+    steps = rates(np.linspace(0, 1, first.n_samples))
+    fine = resample_poly(first.signal, 8, 1, axis=1)
+    places = 8 * (np.cumsum(steps) - steps[0]) / steps.mean()
+    return replace(first, signal=[np.interp(places, np.arange(len(x)), x) for x in fine])

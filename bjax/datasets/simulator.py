@@ -48,7 +48,7 @@ def simulate(
         seconds: The length.
         severity: The impacts' RMS over the noise's.
         machinery: Sound parts that are as loud as the noise: any of `vanes`, `gears`, `pistons`,
-            `engine`, `inverter`, `mains`, `looseness` and `knocks`.
+            `engine`, `belt`, `inverter`, `mains`, `looseness` and `knocks`.
         sharpness: About the resonances' Q.
         pulses_per_turn: Adds a tacho with so many pulses.
         bearing: Draws the resonances, tones and slip.

@@ -20,7 +20,7 @@ _LEAST_BAND_ORDERS, _AMPLE_BAND_ORDERS = 80, 400
 _FILTERED = 1e-6  # of the loudest floor's power: what a low-pass filter leaves
 _STILL_G = 0.003  # RMS; a sensor's own noise is about a third of this
 _STILL_LEVELS = 8  # A converter that uses so few steps hears only itself.
-_FLAT_DB = 1.5  # White noise's floor varies by less, over so many blocks.
+_FLAT_DB = 4.0  # White noise's floor varies by less, over so many blocks.
 _BLOCKS = 32
 _SPEED_IN_DOUBT = (Code.SPEED_DOUBTED, Code.SPEED_AMBIGUOUS)
 
@@ -89,4 +89,4 @@ def _band_hz(spectrum: Spectrum) -> float:
 
 def _is_white(spectrum: Spectrum) -> bool:
     floors = _floors(spectrum)
-    return bool(floors.min() > 0 and np.std(10 * np.log10(floors)) < _FLAT_DB)
+    return bool(floors.min() > 0 and np.ptp(10 * np.log10(floors)) < _FLAT_DB)

@@ -47,7 +47,7 @@ _SENTENCES: dict[str, str] = {
     "speed_corrected": "the signal shows {rpm:.4g} rpm, not the stated {stated:g}; that was used",
     "speed_in_hertz": "the stated speed, {stated:g}, fits the signal in Hz; {rpm:.4g} rpm was used",
     Code.SPEED_DOUBTED: "the signal suggests {rivals} rpm, not the stated {stated:g}; check `rpm`",
-    Code.SPEED_AMBIGUOUS: "the signal does not settle the speed (it suggests {rivals} rpm); give `rpm`",
+    Code.SPEED_AMBIGUOUS: "the signal suggests {rivals} rpm, but not surely; give `rpm`",
     "tacho_disagrees": "the tacho gives {rpm:.4g} rpm, not the stated {stated:g}, and was used; "
     "check `pulses_per_turn`",
     "standstill_left_out": "stretches in which the machine stands were left out",

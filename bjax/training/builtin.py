@@ -17,7 +17,7 @@ from bjax.parallel import map_anywhere
 from bjax.views.families import Setting, as_rows, describe_families
 
 MACHINES = 24_000
-_STATES = {NORMAL: 0.42, OUTER: 0.2, INNER: 0.19, ROLLING_ELEMENT: 0.17, CAGE: 0.02}
+_STATES = {NORMAL: 0.3, OUTER: 0.25, INNER: 0.25, ROLLING_ELEMENT: 0.16, CAGE: 0.04}
 _WRONG_SPEEDS = (0.5, 5 / 6, 0.9, 1.1, 1.2, 2.0)  # other pole counts, other mains, a guess
 
 
@@ -57,7 +57,13 @@ def _measured(number: int):
     slip = rng.choice([0.002, 0.01], p=[0.6, 0.4]) * (3 if fault == ROLLING_ELEMENT else 1)
     stated = slipped(true.orders, *rng.normal(1, slip, 2))
     stated = random_geometry(rng) if rng.uniform() < 0.06 else stated
-    measured = measure(replace(true, speed_rpm=true.speed_rpm * error or None, orders=None))
+    measured = measure(
+        replace(
+            true,
+            speed_rpm=true.speed_rpm * error or None,
+            orders=stated if rng.uniform() < 0.5 else None,
+        )
+    )
     return rng, fault, true, stated, measured
 
 

@@ -75,6 +75,16 @@ def gears(rig: Rig, path: np.ndarray) -> np.ndarray:
     return rig.ring(gain * rubbing, path) + tones * spread(rng, 0.3, 3)
 
 
+def belt(rig: Rig, path: np.ndarray) -> np.ndarray:
+    """A belt's seam slaps each pulley, at a rate well below the shaft's."""
+    rng, order = rig.rng, spread(rig.rng, 0.15, 0.7)
+    slaps = sum(
+        rig.pulses(order * rig.turns, spread(rng, 2, 100)) * rng.uniform() for _ in range(2)
+    )
+    tones = _harmonics(rig, order, 4) * spread(rng, 0.02, 1)
+    return rig.ring(((0.2 + slaps) * rig.noise()).astype(np.float32), path) + tones
+
+
 def inverter(rig: Rig, path: np.ndarray) -> np.ndarray:
     """Hiss and switching tones that pulse at twice the supply's rate, just above a whole order."""
     rng = rig.rng
@@ -114,5 +124,5 @@ def knocks(rig: Rig, path: np.ndarray) -> np.ndarray:
 
 MACHINERY: dict[str, Callable[[Rig, np.ndarray], np.ndarray]] = {
     source.__name__: source
-    for source in (vanes, pistons, engine, gears, inverter, mains, looseness, knocks)
+    for source in (vanes, pistons, engine, gears, belt, inverter, mains, looseness, knocks)
 }

@@ -14,7 +14,7 @@ from bjax.machine.faults import CAGE, INNER, NORMAL, OUTER, RACES_AND_ELEMENTS, 
 from bjax.machine.geometry import FaultOrders
 from bjax.recordings.recording import Recording
 
-_MOST_SAMPLES = 90_000  # so that a machine takes some ten milliseconds
+_MOST_SAMPLES = 80_000  # so that a machine takes some ten milliseconds
 # Sound bearings have small marks too. Real ones in service show blows below this severity.
 _LEAST_DAMAGE = 0.4
 _MARKED = 0.3  # the share of races and elements that have one
@@ -24,6 +24,7 @@ _HOW_COMMON = {
     "pistons": 0.1,
     "engine": 0.06,
     "gears": 0.2,
+    "belt": 0.12,
     "inverter": 0.18,
     "mains": 0.15,
     "looseness": 0.25,
@@ -64,7 +65,7 @@ def random_machine(
     """
     shaft = spread(rng, 8, 60) if rng.uniform() < 0.85 else spread(rng, 1, 200)
     orders = slipped(orders or random_geometry(rng), *rng.normal(1, (0.006, 0.008)))
-    samples_a_turn = max(spread(rng, 130, 2200), 14 * orders.bpfi)
+    samples_a_turn = max(spread(rng, 90, 2400), 10 * orders.bpfi)
     turns = max(min(spread(rng, 16, 300), _MOST_SAMPLES / samples_a_turn), 16)
     rig = _rig(rng, shaft, samples_a_turn, turns)
     structure = [
@@ -89,12 +90,18 @@ def random_machine(
     if fault != NORMAL:
         marks.append((fault, severity or least * 1.15 * 40 ** rng.uniform() ** 1.3))
     for kind, strength in marks:
-        blows = rig.ring(defect_force(rig, kind, orders, _random_defect(rng, kind)), path())
+        force = defect_force(rig, kind, orders, _random_defect(rng, kind))
+        blows = rig.ring(force, path())
+        if kind == fault and rng.uniform() < 0.6:  # A large defect also shakes the whole housing.
+            low = Resonance(spread(rng, 3, 30) / samples_a_turn, spread(rng, 1, 5))
+            blows += spread(rng, 0.03, 0.7) * rig.ring(force, rig.path([low]))
         signal += blows * strength / _best_ratio(blows, signal)
     if rng.uniform() < 0.5:
         signal += spread(rng, 0.1, 1.5) * rig.ring(_once_a_turn(rig), path())
-    for order, chance in ((1, 0.9), (2, 0.7), (3, 0.5), (4, 0.3), (spread(rng, 1.5, 90), 0.5)):
-        signal += rig.tone(order) * spread(rng, 0.01, 3) * (rng.uniform() < chance)
+    loudness = spread(rng, 0.05, 3)
+    for order, chance in ((1, 0.85), (2, 0.6), (3, 0.5), (4, 0.3), (spread(rng, 1.5, 90), 0.5)):
+        if rng.uniform() < chance:
+            signal += rig.tone(order) * loudness * spread(rng, 0.03, 1)
     signal += rig.noise() * signal.std() * spread(rng, 0.002, 0.05)
     return Recording(signal, rig.fs, "simulated", label=fault, speed_rpm=60 * shaft, orders=orders)
 
@@ -118,7 +125,7 @@ def _sound_bearing(rig: Rig, orders: FaultOrders, path: np.ndarray, own: np.ndar
         return gain * rig.noise()
 
     shaft = modulated((1, 0.8, 10), (2, 0.5, 3))
-    shaft *= np.exp(spread(rng, 0.005, 0.15) * rig.drift(rig.turns, spread(rng, 1, 10)))
+    shaft *= np.exp(spread(rng, 0.005, 0.25) * rig.drift(rig.turns, spread(rng, 1, 10)))
     rolling = modulated((orders.bpfo, 0.5, 2), (orders.bpfi, 0.25, 2), (orders.ftf, 0.6, 20))
     floor = rig.noise() * spread(rng, 0.05, 1)
     return rig.ring(shaft, path) + spread(rng, 0.2, 1.5) * rig.ring(rolling, own) + floor
@@ -133,15 +140,15 @@ def _once_a_turn(rig: Rig) -> np.ndarray:
 def _random_defect(rng: np.random.Generator, fault: str) -> Defect:
     """A ball spins about a wandering axis, so its defect is struck only now and then."""
     erratic = fault in (ROLLING_ELEMENT, CAGE) and rng.uniform() < 0.6
-    loose = {OUTER: 0.55, INNER: 0.1}.get(fault, 0.2)
+    loose = {OUTER: 0.5, INNER: 0.1}.get(fault, 0.2)
     return Defect(
         load_zone=spread(rng, 0.25, 3),
-        wobble=(spread(rng, 0.1, 1.5) * (rng.uniform() < loose), spread(rng, 0.02, 0.6)),
+        wobble=(spread(rng, 0.1, 1.3) * (rng.uniform() < loose), spread(rng, 0.02, 0.6)),
         scatter=spread(rng, 0.05, 0.6) * (1 + erratic),
-        lapses=rng.uniform(0.4, 1.5) if erratic else spread(rng, 0.02, 0.4),
-        jitter=spread(rng, 0.01, 0.12) if erratic else spread(rng, 0.002, 0.025),
+        lapses=rng.uniform(0.4, 1.5) if erratic else spread(rng, 0.03, 0.7),
+        jitter=spread(rng, 0.01, 0.12) if erratic else spread(rng, 0.001, 0.03),
         wander=spread(rng, 2e-4, 0.015 if erratic else 0.003),
-        rattle=spread(rng, 0.005, 0.3),
+        rattle=spread(rng, 0.005, 0.6),
         second_race=rng.uniform(0.4, 1),
     )
 
