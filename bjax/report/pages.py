@@ -7,30 +7,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
-from bjax import __version__
 from bjax.diagnosis.batch import Failure
 from bjax.diagnosis.results import Result
 from bjax.report import charts
+from bjax.report.page import write_page
 from bjax.report.run_tables import SIMULATED, describe_architecture
 from bjax.report.verdict_table import summary_cells
-from bjax.storage.atomic import write_atomically
 
 
 def _write(path: Path, template: str, **values: Any) -> None:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("bjax.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["percent"] = lambda share: f"{share:.1%}"
-    environment.globals |= {"version": __version__, "HEIGHT": charts.HEIGHT}
-    with write_atomically(path) as file:
-        for text in environment.get_template(template).generate(**values):
-            file.write(text.encode(errors="backslashreplace"))
+    write_page(path, template, **values)
 
 
 def write_run_page(path: Path, metrics: dict[str, Any]) -> None:
