@@ -1,4 +1,4 @@
-"""The peers, untuned. All see recordings at the lowest training rate, standardised."""
+"""The peers, untuned. All see recordings at the lowest training rate; crops are standardised."""
 
 import subprocess
 import tempfile
@@ -14,9 +14,10 @@ from sklearn.ensemble import RandomForestClassifier
 from bench.accuracy.tasks import Fold, cut_clips, with_noise
 from bench.peers import peer_python
 from bjax.recordings.recording import Recording
+from bjax.views.envelope_views import SPEED_TOLERANCE
 
 CROP = 2048
-CROPS_A_CLASS = 120
+CROPS_A_CLASS = 120  # for MiniRocket, twice as many with noise: its transform takes minutes
 NOISE_DB = (6, 0, -6)
 
 
@@ -38,15 +39,20 @@ def log_spectra(recording: Recording) -> np.ndarray:
 
 
 def envelope_features(clip: Recording) -> np.ndarray:
-    """Those of Vieira et al.: five statistics, and the envelope's peaks at 20 fault harmonics."""
-    x = stats.zscore(clip.signal[0])
-    high = signal.sosfiltfilt(signal.butter(4, 500, "highpass", fs=clip.fs, output="sos"), x)
-    envelope = np.abs(signal.hilbert(high))
-    spectrum = np.abs(np.fft.rfft(envelope - envelope.mean())) / len(x)
+    """After Vieira et al., for each channel: five statistics of the signal as recorded, and the
+    envelope's peaks at 20 fault harmonics, within the tolerance that our views have."""
     bpfo, bpfi, bsf, ftf = np.array(clip.orders) * clip.speed_rpm / 60 * clip.duration
-    lines = [harmonic * rate for rate in (bpfo, bpfi, 2 * bsf, ftf) for harmonic in range(1, 6)]
-    peaks = [spectrum[round(0.98 * line) : round(1.02 * line) + 1].max() for line in lines]
-    return np.array([[x.std(), np.ptp(x), stats.kurtosis(x), stats.skew(x), abs(x).max(), *peaks]])
+    lines = np.outer([bpfo, bpfi, 2 * bsf, ftf], range(1, 6)).ravel()
+    near = np.rint(np.outer(lines, [1 - SPEED_TOLERANCE, 1 + SPEED_TOLERANCE])).astype(int)
+    high_pass = signal.butter(4, 500, "highpass", fs=clip.fs, output="sos")
+    features = []
+    for x in clip.signal - clip.signal.mean(axis=1, keepdims=True):
+        envelope = np.abs(signal.hilbert(signal.sosfiltfilt(high_pass, x / x.std())))
+        spectrum = np.abs(np.fft.rfft(envelope - envelope.mean())) / len(x)
+        peak = abs(x).max()
+        features += [x.std(), np.ptp(x), stats.kurtosis(x), stats.skew(x), peak / x.std()]
+        features += [spectrum[low : high + 1].max() for low, high in near]
+    return np.array([features])
 
 
 def forest(x: np.ndarray, y: np.ndarray, test: np.ndarray, seed: int, jobs: int) -> np.ndarray:

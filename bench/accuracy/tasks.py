@@ -156,7 +156,28 @@ def bearings(draws: int = 5) -> list[Fold]:
     return folds
 
 
-MACRO_F1_TASKS = {
+def adi_speed() -> list[Fold]:
+    adi = recordings("adi")
+    return [
+        Fold(
+            [r for r in adi if r.speed_rpm != rpm],
+            cut_clips((r for r in adi if r.speed_rpm == rpm), every=1.0),
+        )
+        for rpm in sorted({r.speed_rpm for r in adi})
+    ]
+
+
+def adi_severity() -> list[Fold]:
+    """Every state with a good bearing counts as healthy; each side has states of its own."""
+    light, heavy = [], []
+    for r in recordings("adi"):
+        is_light = r.label.endswith("light") or r.label in ("normal", "unbalance_1", "unbalance_3")
+        label = "normal" if r.bearing_id == "good" else r.label.rpartition("_")[0]
+        (light if is_light else heavy).append(replace(r, label=label))
+    return [Fold(light, cut_clips(heavy, every=1.0)), Fold(heavy, cut_clips(light, every=1.0))]
+
+
+EIGHT_TASKS = {
     "noise": noise,
     "load": load,
     "size": size,
@@ -166,13 +187,13 @@ MACRO_F1_TASKS = {
     "few": few,
     "machine": machine,
 }
-TASKS = MACRO_F1_TASKS | {"bearings": bearings}
+TASKS = EIGHT_TASKS | {"adi-speed": adi_speed, "adi-severity": adi_severity, "bearings": bearings}
 
 
 def score(task: str, fold: Fold, labels: Sequence[str], probabilities: np.ndarray) -> float:
-    """Macro-F1, or for `bearings` macro-AUROC, from (clips, labels) probabilities."""
+    """Macro-F1 of the best guesses, or for `bearings` macro-AUROC, of (clips, labels) chances."""
     truth = np.array([clip.label for clip in fold.clips])
-    if task in MACRO_F1_TASKS:
+    if task != "bearings":
         answers = np.array(labels)[probabilities.argmax(axis=1)]
         return f1_score(truth, answers, labels=np.unique(truth), average="macro")
     columns = dict(zip(labels, probabilities.T, strict=True))

@@ -15,14 +15,19 @@ from bjax.model.assessment import Assessor
 from bjax.model.file import Provenance
 from bjax.model.methods import METHODS
 from bjax.reading.intake import PathLike, Signal, one_recording
-from bjax.reading.metadata import Metadata, Reading
+from bjax.reading.metadata import Metadata, Reading, with_reading_keywords
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """`fault_types` says what each label stands for, where that is known.
+    """A trained model, from `train` or `load_model`.
 
-    `channel` is how the training files' channel was chosen; it settles an ambiguous new file.
+    Attributes:
+        method: Its name, such as "wdbm".
+        classifier: Gives the probabilities.
+        fault_types: For each label, the kinds of fault that it stands for; empty if not known.
+        channel: How the training files' channel was chosen; it settles an ambiguous new file.
+        provenance: The settings, the libraries' versions, and a summary of the training.
     """
 
     method: str
@@ -36,6 +41,7 @@ class Model:
 
     @property
     def labels(self) -> tuple[str, ...]:
+        """The classes that it was trained on, sorted."""
         return self.classifier.labels
 
     @cached_property
@@ -43,17 +49,28 @@ class Model:
         """The method and a digest of all that its answers depend on."""
         return f"{self.method}-{model_file.digest(self.classifier, self.fault_types)}"
 
+    @with_reading_keywords
     def diagnose(
         self, signal: Signal, *, jobs: int = -1, traces: bool = False, **reading: Unpack[Reading]
     ) -> Diagnosis:
-        """The verdict on one Recording, file or array.
+        """The verdict on one recording, from the model's probabilities and the evidence.
 
-        `reading` are `fs`, `rpm`, `bearing`, `channel` and `unit`, for what the signal lacks.
-        `traces` keeps the curves that a report draws.
+        Args:
+            signal: A Recording, a file, a DataFrame, or an array (samples,) or (channels, samples).
+            jobs: The cores to use; -1 is all.
+            traces: Keep the curves that a report draws.
+
+        Returns:
+            A Diagnosis, whose fields are the keys of the command's JSON. Its `verdict` is a label,
+            or what `inspect` would say where no label fits.
+
+        Raises:
+            InputError: If the signal cannot be read, or has other channels than the model reads.
         """
         recording = one_recording(signal, self.channel, Metadata.parse(**reading))
         return diagnose(recording, self.classifier, self.fault_types, self.identity, jobs, traces)
 
+    @with_reading_keywords
     def diagnose_all(
         self,
         inputs: PathLike | Iterable[PathLike],
@@ -63,7 +80,17 @@ class Model:
         traces: bool = False,
         **reading: Unpack[Reading],
     ) -> Iterator[Diagnosis | Failure]:
-        """A result for each recording in these files, folders and manifests, in order."""
+        """`diagnose` each recording in these files, folders and manifests.
+
+        Args:
+            inputs: One path or several.
+            jobs: The cores to use; -1 is all.
+            scheduler: The address of a Dask cluster that sees the same files.
+            traces: As for `diagnose`.
+
+        Returns:
+            An iterator of results in input order. One that failed has `path` and `error`.
+        """
         work = partial(self.diagnose, traces=traces)
         return each_recording(
             work,

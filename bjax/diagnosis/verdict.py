@@ -64,17 +64,16 @@ def diagnose(
     model: str,
     jobs: int,
     traces: bool,
-    healthy: HealthySigns = HealthySigns(),  # noqa: B008
 ) -> Diagnosis:
-    """`model` is the identity, and `healthy` what its healthy training recordings showed."""
+    """`model` is the identity."""
     recording = usable(recording)
-    [assessed] = classifier.assess([recording], jobs)
     examined = examine(measure(recording))
+    [assessed] = classifier.assess([recording], jobs, [examined.measured])
     chances = dict(zip(classifier.labels, assessed.probabilities.tolist(), strict=True))
     opinion = _Opinion(chances, fault_types, _out_of_depth(recording, classifier.framing, assessed))
     lines = examined.decision
     if not opinion.out_of_depth:
-        lines = _on_its_own_machine(examined, classifier.framing, healthy)
+        lines = _on_its_own_machine(examined, classifier.framing, classifier.healthy)
     decided, remarks = _weigh(opinion, lines)
     disagrees = (
         bool(opinion.kinds)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from bjax.errors import InputError
+from bjax.model.healthy import HealthySigns
 from bjax.recordings.recording import Recording
 
 
@@ -49,6 +50,10 @@ class Assessor(Protocol):
 
     @property
     def framing(self) -> Intake: ...
+
+    @property
+    def healthy(self) -> HealthySigns:
+        """What the training recordings of sound bearings showed."""
 
     def assess(
         self,

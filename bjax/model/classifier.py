@@ -14,6 +14,7 @@ from bjax.errors import InputError
 from bjax.model.assessment import Assessment, check_channels, require
 from bjax.model.calibration import sharpen
 from bjax.model.guide import Guide
+from bjax.model.healthy import HealthySigns
 from bjax.model.methods import METHODS, Learner
 from bjax.model.novelty import Novelty
 from bjax.recordings.recording import Recording
@@ -34,7 +35,10 @@ def with_coarse_spectrum(framing: Framing) -> Framing:
 
 @dataclass(frozen=True)
 class Classifier:
-    """The `learner`'s probabilities are steered by the `guide`, pooled, and sharpened."""
+    """The `learner`'s probabilities are steered by the `guide`, pooled, and sharpened.
+
+    `healthy` is for the verdict: what the training recordings of sound bearings showed.
+    """
 
     labels: tuple[str, ...]
     framing: Framing
@@ -42,6 +46,7 @@ class Classifier:
     novelty: Novelty
     guide: Guide
     exponent: float
+    healthy: HealthySigns
 
     def assess(
         self,
@@ -93,7 +98,7 @@ class Classifier:
 
     def pack(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """The header's entries and the arrays on which its probabilities depend."""
-        header = _Header(VIEWS_VERSION, self.labels, self.framing, self.exponent)
+        header = _Header(VIEWS_VERSION, self.labels, self.framing, self.exponent, self.healthy)
         return {"version": 2} | msgspec.to_builtins(header), nest(
             learner=self.learner.to_arrays(),
             novelty=vars(self.novelty),
@@ -106,6 +111,7 @@ class _Header(msgspec.Struct):
     labels: tuple[str, ...]
     framing: Framing
     exponent: Annotated[float, msgspec.Meta(gt=0, lt=100)]
+    healthy: HealthySigns
 
 
 def unpack(meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> Classifier:
@@ -121,12 +127,11 @@ def unpack(meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> Classifier:
     for name, values in (guide | novelty | vars(framing.demodulation)).items():
         require(np.all(np.abs(values) < 1e6), name)
     require(min(*vars(framing.demodulation).values(), *novelty["allowance"]) > 1e-3, "constants")
-    say = guide.pop("say")
+    require(all(line.hz > 0 and (line.order or 1) > 0 for line in header.healthy.lines), "lines")
     assert load
-    learner = load(section(arrays, "learner"))
-    made = Classifier(
-        labels, framing, learner, Novelty(**novelty), Guide(guide, say), header.exponent
-    )
+    say = guide.pop("say")
+    parts = load(section(arrays, "learner")), Novelty(**novelty), Guide(guide, say)
+    made = Classifier(labels, framing, *parts, header.exponent, header.healthy)
     chirp = np.tile(np.sin(np.arange(256.0) ** 2), (framing.n_channels, 1))
     [tried] = made.assess_turning([Recording(chirp, framing.rate)], [Rotation(None)])
     require(tried.probabilities.shape == (len(labels),), "number of labels")

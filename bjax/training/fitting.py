@@ -9,16 +9,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bjax.diagnosis.healthy import healthy_signs
 from bjax.errors import InputError
 from bjax.evaluation.folds import deal_folds
-from bjax.machine.faults import OTHER
+from bjax.machine.faults import NORMAL, OTHER
 from bjax.model.calibration import best_exponent
 from bjax.model.classifier import Classifier, with_coarse_spectrum
 from bjax.model.guide import Guide
+from bjax.model.healthy import HealthySigns
 from bjax.model.methods import Learner
 from bjax.model.novelty import Novelty
 from bjax.progress import task
-from bjax.recordings.recording import Recording
+from bjax.recordings.recording import FEWEST_SAMPLES, Recording
 from bjax.training.fault_types import stated_kinds
 from bjax.training.label_words import kinds_in_words
 from bjax.training.settings import Settings
@@ -32,7 +34,7 @@ class TrainingSet(NamedTuple):
     """`table` holds the windows, and then their augmentations; `folds` are (train, held) rows.
 
     `owners` is (windows,), the recording or time block that each was cut from. `held_out` says
-    for each label what its folds hold out.
+    for each label what its folds hold out, and `healthy` what the sound bearings showed.
     """
 
     labels: tuple[str, ...]
@@ -42,6 +44,7 @@ class TrainingSet(NamedTuple):
     folds: list[tuple[np.ndarray, np.ndarray]]
     owners: np.ndarray
     held_out: dict[str, str]
+    healthy: HealthySigns
 
     @property
     def n_windows(self) -> int:
@@ -57,8 +60,8 @@ def training_set(
     strictest: str = "bearing",
 ) -> TrainingSet:
     """The views of labelled recordings, in inner folds that hold out up to `strictest`."""
-    states = _has_machine_states(recordings)
-    whole = Framing.choose(recordings, settings.view, states)
+    kinds = _declared_kinds(recordings)
+    whole = Framing.choose(recordings, settings.view, any(OTHER in each for each in kinds.values()))
     if not whole.views:
         raise InputError(
             "No chosen view can be computed: fault_lines needs `bearing`, and levels needs `unit` "
@@ -94,14 +97,23 @@ def training_set(
     owner = np.tile(windows.owner, len(changes))
     fold = dealt.fold[owner]
     folds = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(len(dealt))]
+    sound = [r for r in recordings if {NORMAL, OTHER} & set(kinds[str(r.label)])]
     return TrainingSet(
-        tuple(labels.tolist()), framing, table, classes[owner], folds, windows.owner, dealt.levels
+        tuple(labels.tolist()),
+        framing,
+        table,
+        classes[owner],
+        folds,
+        windows.owner,
+        dealt.levels,
+        healthy_signs([r for r in sound if r.n_samples >= FEWEST_SAMPLES]),
     )
 
 
-def _has_machine_states(recordings: Sequence[Recording]) -> bool:
+def _declared_kinds(recordings: Sequence[Recording]) -> dict[str, list[str]]:
+    """What each label is stated or worded to stand for. No lines can show that it is sound."""
     stated, labels = stated_kinds(recordings), {str(r.label) for r in recordings}
-    return any(OTHER in (stated.get(label) or kinds_in_words(label)) for label in labels)
+    return {label: stated.get(label) or kinds_in_words(label) for label in labels}
 
 
 def fit_classifier(
@@ -119,7 +131,8 @@ def fit_classifier(
     )
     novelty, guide = _novelty_and_guide(data, np.arange(len(data.classes)), settings)
     exponent = best_exponent(*_held_out_answers(data, out_of_fold, settings))
-    return Classifier(data.labels, data.framing, learner, novelty, guide, exponent), summary
+    made = Classifier(data.labels, data.framing, learner, novelty, guide, exponent, data.healthy)
+    return made, summary
 
 
 def _rows(table: Table, rows: np.ndarray) -> Table:

@@ -16,6 +16,7 @@ from bjax.model.assessment import Assessment, check_channels, require
 from bjax.model.format1.learners import LEARNERS
 from bjax.model.format1.signals import Windows
 from bjax.model.format1.views import BINS, VIEWS
+from bjax.model.healthy import HealthySigns
 from bjax.parallel import map_in_threads
 from bjax.recordings.recording import Recording
 from bjax.storage.sections import section
@@ -91,6 +92,8 @@ class Classifier:
 
     Raises ValueError, TypeError or LookupError unless the parts fit together.
     """
+
+    healthy = HealthySigns()  # The format kept none.
 
     def __init__(self, meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
         header = msgspec.convert(meta, _Header)
