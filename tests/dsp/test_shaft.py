@@ -63,6 +63,11 @@ def test_a_lone_family_confirms_the_speed_only_if_its_count_is_stated():
     assert (shaft.hz, shaft.confirmed) == (pytest.approx(1.01 * HZ, rel=1e-3), True)
 
 
+def test_one_tone_neither_corrects_a_speed_nor_gives_one():
+    assert (shaft_of(tones(0.86)).hz, shaft_of(tones(0.86)).remarks) == (HZ, ())
+    assert shaft_of(tones(0.86), speed_rpm=None).hz is None
+
+
 def test_the_mains_alone_confirm_no_speed():
     assert not shaft_of(tones(1, 2, 4, hz=60), speed_rpm=1800).confirmed
 

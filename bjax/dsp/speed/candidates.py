@@ -34,6 +34,7 @@ _CHANCE = -1.0  # of a candidate that explains nothing
 RACE_ORDERS = (2.6, 16)  # Bearings of 7 to 28 elements pass their races between these.
 _SLIP = 0.015  # how far a fault's line usually is from where its geometry puts it
 _FAMILY_WEIGHTS = np.array([0.5, 0.25, 0.15, 0.1])  # of harmonics; the first counts most
+_SEEN = 0.5  # the strength of a line that noise seldom puts at one of a few given places
 _FASTEST_HZ = 400.0  # Few shafts turn faster, and every stronger line above would propose one.
 _MOST_GEOMETRIES = 3  # of one bearing propose speeds; the others lie close to them
 
@@ -57,6 +58,7 @@ class Candidates(NamedTuple):
         harmonic_odds: From lines that a slower shaft would explain; never above 0.
         bearing_odds: From a damaged bearing's lines.
         footing: The strength of the lines that no bearing's harmonics could have put in place.
+        lone: It rests on one line, which could be any harmonic of any machine.
     """
 
     hz: np.ndarray
@@ -65,6 +67,7 @@ class Candidates(NamedTuple):
     harmonic_odds: np.ndarray
     bearing_odds: np.ndarray
     footing: np.ndarray
+    lone: np.ndarray
 
 
 def gather_lines(spectra: Sequence[Spectrum], maps: Sequence[ModulationMap]) -> Lines:
@@ -103,7 +106,10 @@ def weigh_candidates(lines: Lines, recording: Recording, near: Sequence[float]) 
     apart = whole @ (_ORDERS[_WHOLE, None] % _ORDERS[_WHOLE][2:] > 0)
     footing = apart.min(axis=1) + sidebands + wheels
     harmonic_odds = odds[:, ~_WHOLE].sum(axis=1)
-    return Candidates(hz, error, shaft_odds + _WHEEL * wheels, harmonic_odds, bearing_odds, footing)
+    seen = np.c_[tones[:, _WHOLE], envelope[:, _WHOLE], wheels, bearing_odds] > _SEEN
+    lone = seen.sum(axis=1) < 2
+    shaft_odds += _WHEEL * wheels
+    return Candidates(hz, error, shaft_odds, harmonic_odds, bearing_odds, footing, lone)
 
 
 def _proposals(lines: Lines, recording: Recording, near: Sequence[float]) -> np.ndarray:

@@ -102,7 +102,7 @@ def _check_stated(stated: float, lines: Lines, recording: Recording, motion: Mot
     # A stated speed that shows may well be a harmonic of another shaft's, or have one of its own.
     slowest, fastest = _MISTAKES_IF_SHOWN if shaft.source == "signal" else _MISTAKES
     likely = (ratios > slowest) & (ratios < fastest) | by_bearing & (ratios < _MISTAKES[1])
-    if not (rivals := (likely | passed | in_hertz) & firm & ~near).any():
+    if not (rivals := (likely | passed | in_hertz) & firm & ~near & ~found.lone).any():
         return shaft
     rival = _best(lead, rivals)
     if lead[rival] > 0:
@@ -144,7 +144,8 @@ def _search(lines: Lines, recording: Recording) -> Shaft:
     best = int(odds.argmax())
     same = np.abs(found.hz / found.hz[best] - 1) < _SAME_SPEED
     chance = np.exp(odds[same] - np.logaddexp.reduce([0, *odds])).sum()
-    if chance > _SURE and not _may_be_a_fault(found, best, odds > -np.inf):
+    doubtful = _may_be_a_fault(found, best, odds > -np.inf) or (found.lone[best] and not len(span))
+    if chance > _SURE and not doubtful:
         return _refined(found, _best(found.shaft_odds + found.footing, same), lines, recording)
     rivals = np.unique([found.hz[at] for at in (best, _best(odds, ~same)) if odds[at] > 0])
     remarks = ("speed_ambiguous",) if len(rivals) else ()

@@ -112,7 +112,7 @@ def _smears(envelopes: np.ndarray, track: Track, seconds: float) -> bool:
     """
     values = fft.rfft(envelopes)
     hz = np.arange(values.shape[1]) / seconds
-    for buzz in 2 * np.array(MAINS_HZ):
+    for buzz in MAINS_HZ:
         values[:, np.abs(hz - np.rint(hz / buzz) * buzz) < MAINS_DRIFT * hz + 3 / seconds] = 0
     rest = fft.irfft(values)
     return _sharpness(rest) > _sharpness(by_angle(rest, track.log_speed)) + 3 * _ONE_LINE
