@@ -69,7 +69,9 @@ def test_one_tone_neither_corrects_a_speed_nor_gives_one():
 
 
 def test_the_mains_alone_confirm_no_speed():
-    assert not shaft_of(tones(1, 2, 4, hz=60), speed_rpm=1800).confirmed
+    hum = tones(1, 2, 3, 4, 5, hz=60.03)
+    for rpm in (1800, 2000, None):
+        assert not shaft_of(hum, speed_rpm=rpm).confirmed
 
 
 def test_two_equal_shafts_are_both_named_and_neither_is_chosen():

@@ -12,6 +12,7 @@ from bjax.dsp.modulation_map import ModulationMap, Spectrum
 from bjax.dsp.speed.candidates import RACE_ORDERS, Candidates, Lines, gather_lines, weigh_candidates
 from bjax.dsp.speed.motion import Motion, Source
 from bjax.dsp.speed.refinement import refine
+from bjax.dsp.speed.steadiness import MAINS_DRIFT, MAINS_HZ
 from bjax.recordings.recording import Recording
 
 _TOLERANCE, _USUAL_ERROR = 0.07, 0.025  # of a nameplate speed: slip and rounding
@@ -97,12 +98,13 @@ def _check_stated(stated: float, lines: Lines, recording: Recording, motion: Mot
 
     # The speed stated for a run-up may be its first or its last as well as its mean.
     passed = _passes(1 / ratios, motion)
+    humming = _is_hum(found)
     lead, by_bearing = _leads(found, near, near | in_hertz)
     lead -= np.select([passed, in_hertz], [_TO_MOVE, _TO_READ_AS_HERTZ], _TO_OVERRULE)
     # A stated speed that shows may well be a harmonic of another shaft's, or have one of its own.
     slowest, fastest = _MISTAKES_IF_SHOWN if shaft.source == "signal" else _MISTAKES
     likely = (ratios > slowest) & (ratios < fastest) | by_bearing & (ratios < _MISTAKES[1])
-    if not (rivals := (likely | passed | in_hertz) & firm & ~near & ~found.lone).any():
+    if not (rivals := (likely | passed | in_hertz) & firm & ~near & ~found.lone & ~humming).any():
         return shaft
     rival = _best(lead, rivals)
     if lead[rival] > 0:
@@ -141,6 +143,7 @@ def _search(lines: Lines, recording: Recording) -> Shaft:
         odds[(found.hz < low) | (found.hz > high)] = -np.inf
     else:
         odds += found.harmonic_odds - (np.log(found.hz / _USUAL_HZ) / _USUAL_SPREAD) ** 2 / 2
+        odds[_is_hum(found)] = -np.inf
     best = int(odds.argmax())
     same = np.abs(found.hz / found.hz[best] - 1) < _SAME_SPEED
     chance = np.exp(odds[same] - np.logaddexp.reduce([0, *odds])).sum()
@@ -162,6 +165,13 @@ def _may_be_a_fault(found: Candidates, at: int, allowed: np.ndarray) -> bool:
     races &= np.abs(orders - np.rint(orders)) > orders * _SAME_SPEED / 2
     plain = (found.shaft_odds > _PLAIN_SHAFT) & (found.bearing_odds > found.bearing_odds[at])
     return bool((races & plain).any())
+
+
+def _is_hum(found: Candidates) -> np.ndarray:
+    """Which candidates lie at the mains' rate, or twice it, with no bearing to vouch for them."""
+    hums = np.outer(MAINS_HZ, [1, 2]).reshape(-1, 1)
+    humming = (np.abs(found.hz - hums) < MAINS_DRIFT * hums + found.error).any(axis=0)
+    return humming & (found.bearing_odds < _BEARING_LEAD)
 
 
 def _best(odds: np.ndarray, among: np.ndarray) -> int:

@@ -60,8 +60,8 @@ def follow_stretch(samples: np.ndarray, look: Steadiness, fs: float) -> Stretch:
         found = _best_track(traces, [_SWEEP, _IN_PLACE], _SLIGHT)
     elif look.wobbling:
         found = _best_track(traces, [_IN_PLACE, _SWEEP], _SLIGHT)
-    if not found and look.holding and look.moving:
-        # The lines that hold may be the mains', or sharp resonances, and would hold a track back.
+    if not found and (look.moving if look.holding else look.racing):
+        # The mains' lines, and sharp resonances, are lost to the true track and hold it back.
         found = _best_track(_without_tones(traces), [_IN_PLACE, _SWEEP, _FAINT_SWEEP], _WIDE)
         if found and _smears(traces[len(samples) :], found, length / fs):
             return steady._replace(lost=True)

@@ -1,0 +1,1 @@
+"""Verdicts and speed errors when the speed changes."""
