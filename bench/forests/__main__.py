@@ -86,7 +86,7 @@ def sizes():
             yield from rows_of(f"{title}, {kind}", results)
 
 
-def accuracy():
+def more_trees():
     """Beside the most accurate peers, with our usual trees and with more."""
     changes = [{}, {"rows": 200}, {"classes": 2}, {"features": 4}]
     cases = [(tables.digits, {}), (tables.raw, {}), *((tables.synthetic, c) for c in changes)]
@@ -155,7 +155,7 @@ def start_up():
 
 PARTS = {
     part.__name__.replace("_", "-"): part
-    for part in (peers, sizes, accuracy, compiled, cascade, screening, scan, full_size, start_up)
+    for part in (peers, sizes, more_trees, compiled, cascade, screening, scan, full_size, start_up)
 }
 
 

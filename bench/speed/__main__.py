@@ -9,7 +9,6 @@ from pathlib import Path
 
 import click
 import numpy as np
-import pyarrow.csv
 import soundfile
 
 import bjax
@@ -94,20 +93,6 @@ def fleet(folder):
         yield beside(command(title, *words, home, *OPTIONS, "--json", repeats=2), least)
 
 
-def text(folder):
-    """Two million rows of time and signal, warm, beside pyarrow's parser with all its threads."""
-    inputs.WRITERS["csv"](path := folder / "long.csv", inputs.signal(2e6 / inputs.FS))
-    [source] = find_sources(path, Metadata())
-    calls = {
-        "pyarrow and pandas": lambda: pyarrow.csv.read_csv(path).to_pandas(),
-        "read": source.load,
-        "read and inspect": partial(bjax.inspect, path, **KNOWN),
-    }
-    best = {title: min(seconds(call) for _ in range(3)) for title, call in calls.items()}
-    for title, took in best.items():
-        yield beside([title, f"{took:.3g}", "", ""], best["pyarrow and pandas"])
-
-
 def beside(row, floor):
     """The row, with its time also as a multiple of `floor`."""
     return [row[0], f"{row[1]} ({float(row[1]) / floor:.1f}x)", *row[2:]]
@@ -142,7 +127,7 @@ def scale(folder):
 
 
 PARTS = {
-    part.__name__: part for part in (commands, functions, fleet, text, training, formats, scale)
+    part.__name__: part for part in (commands, functions, fleet, training, formats, scale)
 }
 
 

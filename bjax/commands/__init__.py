@@ -1,5 +1,7 @@
 """The command line. Commands import the library when they run, so that --help is instant."""
 
+import atexit
+import gc
 import logging
 import sys
 import warnings
@@ -22,6 +24,7 @@ _ONLY_FOR_RELM = ("jax", "jaxlib", "flax", "optax")
 
 class _Commands(click.Group):
     def main(self, *args: Any, **options: Any) -> Any:
+        atexit.register(gc.freeze)  # Collecting Numba's objects at exit takes a tenth of a second.
         try:
             with unwinding_on_signals(), forgiving_output():
                 return super().main(*args, **options)

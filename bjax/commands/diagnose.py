@@ -29,9 +29,13 @@ def diagnose(
     """
     from bjax.commands.compilation import enable_compilation_cache
     from bjax.commands.delivery import deliver
+    from bjax.commands.label_score import scoring
     from bjax.diagnosis.model import load_model
+    from bjax.storage.atomic import standard_stream
 
     enable_compilation_cache()
     model = load_model(model_path)
     results = model.diagnose_all(inputs, traces=bool(report), **options)
-    deliver(results, as_json, csv, report, model.labels)
+    is_taken = as_json or any(path and standard_stream(path) == 1 for path in (csv, report))
+    with scoring(results, model, stderr=is_taken) as counted:
+        deliver(counted, as_json, csv, report, model.labels)

@@ -16,9 +16,9 @@ from bjax.commands.options import recording_options, result_options, worker_opti
 def inspect(
     inputs: tuple[str, ...], as_json: bool, csv: Path | None, report: Path | None, **options: Any
 ) -> None:
-    """Look for fault lines, with no model and no labels.
+    """Give a verdict on each recording, with no training and no labels.
 
-    INPUT is a recording, a folder or a manifest. Naming a fault needs the speed and the bearing.
+    INPUT is a recording, a folder or a manifest. The speed and the bearing make the verdict surer.
     The exit status is 1 if any recording could not be used.
     """
     from bjax.commands.delivery import deliver

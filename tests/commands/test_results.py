@@ -30,6 +30,12 @@ def test_the_worst_come_first_in_the_terminal(bjax_command, model_path, survey):
     assert [row.split()[1] == "normal" for row in rows] == 8 * [False] + 4 * [True]
 
 
+def test_labels_are_scored_beside_the_results(bjax_command, model_path, survey):
+    assert "Verdicts on 12 recordings" in bjax_command("diagnose", model_path, survey).stdout
+    ended = bjax_command("diagnose", model_path, survey, "--json")
+    assert ("Verdicts on 12" in ended.stderr, len(json.loads(ended.stdout))) == (True, 12)
+
+
 def test_a_missing_rate_is_never_guessed(bjax_command, survey):
     assert "--fs" in bjax_command("inspect", survey.parent / "outer/8.npy", status=1).stderr
 
