@@ -1,10 +1,16 @@
 import csv
 import json
+import re
 import shutil
 import subprocess
 import sys
+from dataclasses import fields
+from pathlib import Path
 
 import pytest
+
+from bjax.commands import main
+from bjax.diagnosis.results import Diagnosis
 
 KNOWN = ["--fs", 12_000, "--rpm", 1200, "--bearing", "6205"]
 
@@ -67,3 +73,9 @@ def test_commands_import_only_what_they_need(model_path, survey):
 
     assert "numpy" not in imported("--help")
     assert imported("diagnose", model_path, survey) & {"numba", "jax", "sklearn"} == {"numba"}
+
+
+def test_the_manual_names_every_command_and_key():
+    manual = (Path(__file__).parents[2] / "docs/commands.md").read_text()
+    named = set(re.findall(r"`([\w-]+)", manual))
+    assert {*main.commands, *(field.name for field in fields(Diagnosis))} - named == {"traces"}
