@@ -1,0 +1,166 @@
+"""What is usual for a point at one speed, and how far a reading stands above that."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bjax.monitoring.indicators import BANDS, LINES, NAMES, ORDERS, Indicators, columns
+
+#: Readings that make a baseline: a quarter's worth on a monthly route.
+FEWEST_READINGS = 3
+#: Speeds within this factor are alike: more than slip, less than a step of a drive's setting.
+LIKE_SPEED = 1.1
+_MEMORY = 20  # readings that the running mean follows
+_SETTLED = 5  # Before so many readings the mean is too noisy to count as the lowest.
+_PRIOR_READINGS = 3  # the weight of the assumed scatter
+_WIDEST = 2.5  # times the least rise; scatter that a fault causes must not hide the fault
+_DB_A_DECADE = 40  # of speed: vibration grows about with its square
+_LOWEST_LINE_DB = 15.0  # Noise reaches nearly this somewhere in an envelope spectrum.
+_AUDIBLE_DB = 40.0  # A band so far under the loudest holds the recorder's noise, not the machine's.
+_ALIKE_DB, _ALIKE_SHARE = 2.0, 0.25  # how far bands may differ in a common gain; plus so much of it
+
+
+class Rule(NamedTuple):
+    """How one kind of indicator is judged, in dB.
+
+    Args:
+        least: The smallest rise that counts, however steady the point has been.
+        deviations: A rise must also be so many standard deviations.
+        scatter: The standard deviation that is assumed until the point shows its own.
+        drift: How far the baseline may follow it up from the lowest that it has been.
+    """
+
+    least: float
+    deviations: float
+    scatter: float
+    drift: float
+
+
+RULES = {
+    # Load moves tones freely. 8 dB is 2.5 times, a step from one ISO zone past the next.
+    ("rms", "velocity"): Rule(8.0, 4.0, 1.5, 2.0),
+    ORDERS: Rule(10.0, 4.0, 2.0, 3.0),
+    # Twice the power. These two are what keeps a slow fault from being absorbed.
+    ("broadband", "high_frequency"): Rule(3.0, 4.0, 0.7, 0.5),
+    # Running-in moves single bands by up to 10 dB, but slowly.
+    BANDS: Rule(6.0, 4.0, 1.0, 9.0),
+    ("kurtosis",): Rule(3.0, 4.0, 0.5, 1.0),
+    # Over the floor, so blind to gain.
+    LINES: Rule(5.0, 3.0, 2.0, 2.0),
+}
+_LEAST, _DEVIATIONS, _SCATTER, _DRIFT = np.array(
+    [next(rule for names, rule in RULES.items() if name in names) for name in NAMES]
+).T
+IS_BAND, IS_LINE = columns(*BANDS), columns(*LINES)
+IS_FLOOR = IS_BAND | columns("broadband", "high_frequency")
+IS_AMPLITUDE = ~(IS_LINE | columns("kurtosis"))
+
+
+class Comparison(NamedTuple):
+    """A reading against a baseline. Arrays are (channels, NAMES) in dB; NaN is not measured.
+
+    Args:
+        usual: The baseline.
+        gain: (channels,), the change that all bands share, as load or another sensor makes it.
+        net: The reading without that gain.
+        limit: Where `net` counts as risen.
+        share: The rise of `net` as a share of the way to its limit; 0 where not measured.
+        deviation: The baseline's standard deviation.
+    """
+
+    usual: np.ndarray
+    gain: np.ndarray
+    net: np.ndarray
+    limit: np.ndarray
+    share: np.ndarray
+    deviation: np.ndarray
+
+
+@dataclass
+class Baseline:
+    """Running statistics of the readings that were taken alike and found sound.
+
+    `mean`, `variance` and `lowest` (the lowest mean so far) are (channels, NAMES) in dB, and
+    `envelope` is the mean envelope spectrum.
+    """
+
+    setup: str
+    speed_rpm: float | None
+    count: int
+    mean: np.ndarray
+    variance: np.ndarray
+    lowest: np.ndarray
+    envelope: np.ndarray
+
+    @classmethod
+    def starting_at(cls, reading: Indicators) -> Baseline:
+        db = reading.db
+        return cls(setup(reading), reading.speed_rpm, 1, db, 0 * db, db, reading.envelope_db)
+
+    @property
+    def is_learned(self) -> bool:
+        return self.count >= FEWEST_READINGS
+
+    def decades_to(self, speed_rpm: float | None) -> float:
+        """How much faster that speed is, as a logarithm; 0 if either is unknown."""
+        return math.log10(speed_rpm / self.speed_rpm) if speed_rpm and self.speed_rpm else 0.0
+
+    def is_at(self, speed_rpm: float | None) -> bool:
+        return abs(self.decades_to(speed_rpm)) <= math.log10(LIKE_SPEED)
+
+    def distance(self, db: np.ndarray) -> float:
+        """The mean difference in band levels, in dB."""
+        return float(np.nan_to_num(np.abs(db - self.mean)[:, IS_BAND]).mean())
+
+    def compare(self, db: np.ndarray, speed_rpm: float | None) -> Comparison:
+        """At an unlike speed only the noise floors are compared, and with a wide allowance."""
+        usual = np.minimum(self.mean, self.lowest + _DRIFT)
+        gain = np.array([_common_gain(*pair) for pair in zip(db, self.mean, strict=True)])
+        net = db - gain[:, None] * IS_AMPLITUDE
+        seen = min(self.count - 1, _MEMORY)
+        deviation = np.sqrt(
+            (seen * self.variance + _PRIOR_READINGS * _SCATTER**2) / (seen + _PRIOR_READINGS)
+        )
+        margin = np.clip(_DEVIATIONS * deviation, _LEAST, _WIDEST * _LEAST)
+        margin = np.where(IS_LINE, np.maximum(margin, _LOWEST_LINE_DB - usual), margin)
+        allowance = _DB_A_DECADE * abs(self.decades_to(speed_rpm))
+        margin += allowance * IS_AMPLITUDE
+        if not self.is_at(speed_rpm):
+            margin = np.where(IS_FLOOR, margin + allowance, np.nan)
+        share = (net - usual) / margin
+        share[np.isnan(share)] = 0
+        return Comparison(usual, gain, net, usual + margin, share, deviation)
+
+    def learn(self, db: np.ndarray, reading: Indicators) -> None:
+        """Follow a sound reading, whose levels are given without their common gain."""
+        self.count += 1
+        rate = 1 / min(self.count, _MEMORY)
+        # An indicator may be missing on either side, as when the bearing is stated only later.
+        mean = np.where(np.isnan(self.mean), db, self.mean)
+        step = np.nan_to_num(db - mean)
+        self.mean = mean + rate * step
+        self.variance = (1 - rate) * (np.nan_to_num(self.variance) + rate * step**2)
+        self.lowest = np.fmin(self.lowest, self.mean) if self.count > _SETTLED else self.mean
+        self.envelope = self.envelope + rate * (reading.envelope_db - self.envelope)
+        self.speed_rpm = self.speed_rpm or reading.speed_rpm
+
+
+def setup(reading: Indicators) -> str:
+    """What must be the same for two readings' levels to be compared."""
+    return f"{len(reading.channels)} {reading.unit} {reading.fs:.2g}"
+
+
+def _common_gain(db: np.ndarray, usual: np.ndarray) -> float:
+    """The least change of any band but one, if all changed by about as much; else 0."""
+    before = usual[IS_BAND]
+    changes = (db[IS_BAND] - before)[before > np.fmax.reduce(before) - _AUDIBLE_DB]
+    changes = np.sort(changes[~np.isnan(changes)])
+    if len(changes) < 4:
+        return 0.0
+    low, high = changes[1], changes[-2]
+    gain = float(min(max(0, low), high))
+    return gain if high - low <= _ALIKE_DB + _ALIKE_SHARE * abs(gain) else 0.0

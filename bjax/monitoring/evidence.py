@@ -1,0 +1,130 @@
+"""What one reading has to say against a point, and how long that must last to be believed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from bjax.machine.faults import FAULTS, NORMAL
+from bjax.monitoring.baseline import IS_BAND, IS_FLOOR, IS_LINE, Comparison
+from bjax.monitoring.indicators import NAMES, ORDERS, Indicators, columns
+from bjax.monitoring.judgement import ALARM, WATCH, Cause
+
+#: What a limit can be set on, and the decibels in a factor of ten.
+LIMITED = {"velocity": 20, "rms": 20, "kurtosis": 10}
+#: Shares of the way to a limit: from where a rise is watched, and below which it has passed.
+NEAR, CALM = 0.75, 0.5
+#: Readings in a row that make a rise more than chance.
+LASTING = 2
+#: Twice the amplitude. Load commonly makes less.
+GAIN_DB = 6.0
+
+_JUMP = 2.0  # times the limit's rise
+_CLEAR_DB, _CLEAR_PROBABILITY = 18.0, 0.9  # of lines that need no second look
+_OLD_LINES = 3  # readings; lines that are no higher than in the baseline must show so often
+_LINE_DB = 14.0  # from which a line is no chance peak
+_SMALL_DB, _SMALL_DEVIATIONS = 1.0, 4.0  # a band's rise that counts beside a fault's lines
+_CREEP_DB = 10.0  # Load does not triple the vibration by small steps and stay there.
+_SMOOTH_DB = 0.0  # 1 mm/s, under which any machine is as new however much that has grown
+_NEAR_LIMIT = 0.9  # of a user's limit; a value must fall below this for the alarm to end
+#: Kurtosis and the RMS follow knocks, and single orders the load, so they raise no alarm alone.
+_ALARMING = IS_FLOOR | IS_LINE | columns("velocity")
+_VELOCITY = NAMES.index("velocity")
+
+
+class Concern(NamedTuple):
+    """Grounds for `status`, once they have been seen in `readings` in a row."""
+
+    status: str
+    readings: int
+    cause: Cause
+    figures: dict[str, float | str]
+
+    @property
+    def key(self) -> str:
+        return f"{self.status} {self.cause}"
+
+
+def counted_shares(reading: Indicators, compared: Comparison) -> np.ndarray:
+    """Each indicator's share of the way to its limit, but for a velocity too low to matter."""
+    shares = compared.share.copy()
+    if reading.unit in ("g", "mm/s"):
+        shares[reading.db[:, _VELOCITY] < _SMOOTH_DB, _VELOCITY] = 0
+    return shares
+
+
+def of_rises(reading: Indicators, compared: Comparison, is_learned: bool) -> Iterator[Concern]:
+    """Until the baseline is learned only a jump counts."""
+    shares = counted_shares(reading, compared)
+    worst = shares[:, _ALARMING].max()
+    if worst >= _JUMP:
+        # A recording that could have shown a fault and shows none gets a second look.
+        sure = reading.verdict != NORMAL and shares[:, IS_FLOOR].max() >= _JUMP
+        yield Concern(ALARM, 1 if sure else LASTING, Cause.RISE, {})
+    elif is_learned and (worst >= 1 or _rings_with_lines(reading, compared)):
+        yield Concern(ALARM, LASTING, Cause.RISE, {})
+    if is_learned and shares.max() >= NEAR:
+        yield Concern(WATCH, LASTING, Cause.RISE, {})
+
+
+def _rings_with_lines(reading: Indicators, compared: Comparison) -> bool:
+    """Two small signs that agree: a band is clearly up on the others, and a fault's line shows."""
+    stated = compared.net[:, columns(*(f"{fault}_line" for fault in FAULTS))]
+    shows = (stated >= _LINE_DB).any(axis=1) & (reading.verdict != NORMAL)
+    if not (reading.damage or shows.any()):
+        return False
+    rises = np.nan_to_num(compared.net - compared.usual)[:, IS_BAND]
+    rises -= np.maximum(np.median(rises, axis=1, keepdims=True), 0)
+    needed = np.maximum(_SMALL_DEVIATIONS * compared.deviation[:, IS_BAND], _SMALL_DB)
+    return bool(((rises >= needed).any(axis=1) & (shows | bool(reading.damage))).any())
+
+
+def of_lines(reading: Indicators, compared: Comparison | None, accepted: bool) -> Iterator[Concern]:
+    """Of a verdict of damage. `compared` is None unless a baseline has been learned."""
+    if not (damage := reading.damage):
+        return
+    figures: dict[str, float | str] = {"hz": damage.hz, "db": damage.level_db}
+    are_new = compared is not None and compared.share[:, IS_LINE | IS_FLOOR].max() >= 1
+    if are_new or not (compared or accepted):
+        is_clear = damage.level_db >= _CLEAR_DB and damage.probability >= _CLEAR_PROBABILITY
+        yield Concern(ALARM, 1 if is_clear else LASTING, Cause.FAULT_LINES, figures)
+    else:
+        yield Concern(WATCH if accepted else ALARM, _OLD_LINES, Cause.FAULT_LINES, figures)
+
+
+def of_gain(gain_db: float, creep_db: float) -> Iterator[Concern]:
+    """`creep_db` is the part of the common gain that did not come in steps."""
+    if min(creep_db, gain_db) >= _CREEP_DB:
+        yield Concern(ALARM, LASTING, Cause.SLOW_GAIN, {"db": gain_db})
+    if abs(gain_db) >= GAIN_DB:
+        yield Concern(WATCH, LASTING, Cause.COMMON_GAIN, {"db": gain_db})
+
+
+def of_limits(reading: Indicators, limits: Mapping[str, float]) -> Iterator[Concern]:
+    """The user's limits; where none is set on the velocity, its ISO zone."""
+    for name, limit in limits.items():
+        if name == "velocity" and reading.unit not in ("g", "mm/s"):
+            continue
+        value = 10 ** (float(reading.db[:, NAMES.index(name)].max()) / LIMITED[name])
+        if value >= _NEAR_LIMIT * limit:
+            figures: dict[str, float | str] = {"name": name, "value": value, "limit": limit}
+            yield Concern(ALARM if value > limit else WATCH, 1, Cause.OVER_LIMIT, figures)
+    if reading.zone in ("C", "D") and "velocity" not in limits:
+        figures = {"value": 10 ** (float(reading.db[:, _VELOCITY].max()) / 20), "zone": reading.zone}
+        yield Concern(ALARM if reading.zone == "D" else WATCH, 1, Cause.VELOCITY_ZONE, figures)
+
+
+def suggested_cause(shares: np.ndarray) -> str | None:
+    """What the pattern of rises suggests, where no verdict names a fault."""
+    risen = dict(zip(NAMES, shares.max(axis=0).tolist(), strict=True))
+    fault = max(FAULTS, key=lambda fault: risen[f"{fault}_line"])
+    if risen[f"{fault}_line"] >= 1:
+        return fault
+    if risen["strongest_line"] >= 1:
+        return "bearing_fault"
+    order = max(ORDERS, key=risen.__getitem__)
+    if risen[order] >= max(NEAR * NEAR, shares[:, IS_FLOOR].max()):
+        return "unbalance" if order == ORDERS[0] else "misalignment_or_looseness"
+    return "wear_or_lubrication" if risen["high_frequency"] >= NEAR else None

@@ -1,0 +1,48 @@
+"""Changes that no bearing makes: a machine that stops or starts, and a sensor that comes loose."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from bjax.machine.faults import NORMAL
+from bjax.monitoring.baseline import IS_BAND, Baseline
+from bjax.monitoring.indicators import NAMES, Indicators
+
+_QUIET_DB = 15.0  # under a fifth of the amplitude, which no change of load gives
+_SILENT_DB = 25.0  # more than the 20 dB between a sensor of 100 mV/g and one of 10
+_SLOWER_DB_A_DECADE = 40  # of speed
+_SAME_SHAPE_DB = 3.0
+_FALL_DB, _FALLEN_BANDS = 6.0, 2  # Damage adds vibration; it does not halve that of two bands.
+_RMS, _BROADBAND = NAMES.index("rms"), NAMES.index("broadband")
+
+
+def is_far_quieter(reading: Indicators, baseline: Baseline) -> float:
+    """By how many dB, if every channel is as quiet as only a standstill makes it; else 0."""
+    db = reading.db
+    fall = float((baseline.mean - db)[:, _RMS].min())
+    unexplained = fall + _SLOWER_DB_A_DECADE * min(baseline.decades_to(reading.speed_rpm), 0)
+    if unexplained < _QUIET_DB:
+        return 0.0
+    gain = baseline.compare(db, reading.speed_rpm).gain
+    still_runs = reading.damage or abs(fall + gain.max()) < _SAME_SHAPE_DB
+    return 0.0 if still_runs and unexplained < _SILENT_DB else fall
+
+
+def was_standing(reading: Indicators, baseline: Baseline) -> bool:
+    """Whether a baseline was of a standstill: a sound machine is now far louder than all of it."""
+    rise = float((reading.db - baseline.mean)[:, _RMS].min())
+    return reading.verdict == NORMAL and rise >= _SILENT_DB
+
+
+def fell_suddenly(reading: Indicators, baseline: Baseline, last: np.ndarray | None) -> float:
+    """By how many dB some bands fell since the last reading, and others not; else 0."""
+    db = reading.db
+    if last is None or last.shape != db.shape or reading.damage:
+        return 0.0
+    falls = np.nan_to_num(np.minimum(baseline.mean, last) - db)[:, IS_BAND]
+    if np.sort(falls)[:, -_FALLEN_BANDS].max() < _FALL_DB:
+        return 0.0
+    compared = baseline.compare(db, reading.speed_rpm)
+    falls += np.minimum(compared.gain, 0)[:, None]
+    fallen = falls >= np.maximum(_FALL_DB, 4 * compared.deviation[:, IS_BAND])
+    return float(falls.max()) if fallen.sum(axis=1).max() >= _FALLEN_BANDS else 0.0
