@@ -44,6 +44,7 @@ def with_groups(recordings: Sequence[Recording], labels: Any, groups: Any) -> li
         replace(
             r,
             label=str(label),
+            fault_type=None,  # It was of the label that is replaced.
             path=f"{r.bearing_id} {r.operating_condition}" if r.path == Recording.path else r.path,
         )
         for r, label in zip(recordings, labels, strict=True)

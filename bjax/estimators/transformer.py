@@ -15,9 +15,12 @@ from bjax.machine.geometry import FaultOrders
 from bjax.recordings.recording import Recording
 from bjax.training.own_classifier import feature_matrix, typical_values
 from bjax.views.catalogue import VIEWS
-from bjax.views.settings import ViewSettings
+from bjax.views.settings import DEFAULT_VIEWS, ViewSettings
 from bjax.views.table import view_table
 from bjax.views.windows import Framing, covering_windows
+
+# For bearing faults the level is a shortcut that does not hold in service.
+_VIEWS = tuple(view for view in DEFAULT_VIEWS if view != "levels")
 
 
 class ViewTransformer(TransformerMixin, SignalEstimator):
@@ -30,7 +33,8 @@ class ViewTransformer(TransformerMixin, SignalEstimator):
     Args:
         fs: The sample rate of an array, in Hz. Without it windows are taken whole, with no speed.
         bearing: A designation ("6205"), dimensions or FaultOrders, where X states none.
-        views: Their names. Those that need a speed or a bearing are left out if `fit` has none.
+        views: Their names. "fault_lines" is left out if `fit` has no bearing. "levels" must be
+            asked for, and needs Recordings with a unit.
         window: In samples. None is a second, or as long as the speed calls for.
         highest_rate: In Hz. Faster signals are seen at this rate; None sets no limit.
         n_jobs: Cores to use; None is one and -1 all.
@@ -47,7 +51,7 @@ class ViewTransformer(TransformerMixin, SignalEstimator):
         fs: float | None = None,
         *,
         bearing: str | FaultOrders | None = None,
-        views: Sequence[str] = ViewSettings.views,
+        views: Sequence[str] = _VIEWS,
         window: int | None = None,
         highest_rate: float | None = ViewSettings.highest_rate,
         n_jobs: int | None = None,
@@ -73,9 +77,9 @@ class ViewTransformer(TransformerMixin, SignalEstimator):
             self.window,
             highest_rate=self.highest_rate if has_rate else None,
         )
-        self.framing_ = Framing.choose(recordings, settings)
+        self.framing_ = Framing.choose(recordings, settings, machine_states=True)
         if not self.framing_.views:
-            raise InputError("These views need speed and geometry; give speed_rpm and bearing.")
+            raise InputError("No view is left: fault_lines needs a bearing, and levels a unit.")
         features = self._features(recordings)
         self.typical_ = typical_values(features)
         return np.where(np.isnan(features), self.typical_, features)

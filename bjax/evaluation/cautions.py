@@ -54,7 +54,7 @@ def cautions(scores: dict[str, Any], split: Split) -> Iterator[str]:
     if by_rms >= max(_SHORTCUT_F1, (1 + 1 / len(scores["labels"])) / 2):
         yield (
             f"RMS alone predicts the label (macro-F1 {by_rms:.1%}), so this data is easy "
-            "for a reason that may not hold in service. The model does not see the level."
+            "for a reason that may not hold in service."
         )
     if given_away := _given_away_by_rate(split.recordings):
         yield (

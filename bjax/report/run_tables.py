@@ -38,9 +38,10 @@ def print_data(name: str | None, data: Labelled, reword: Callable[[str], str]) -
         "bold",
     )
     remarks = [f"{r.path}: {w}" for r in recordings for w in (*r.warnings, *quality_warnings(r))]
-    if blind := sum(not (r.speed_rpm and r.orders) for r in recordings):
+    stated = [r.bearings and (r.speed_rpm or r.speed_range_rpm or r.tacho) for r in recordings]
+    if blind := sum(not facts for facts in stated):
         remarks.insert(
-            0, f"{blind} lack a speed or a bearing; `rpm` and `bearing` add fault lines."
+            0, f"{blind} lack a speed or a bearing; `rpm` and `bearing` make the fault lines surer."
         )
     remarks = [SIMULATED] * (not name) + [*data.notes, *remarks]
     for remark in remarks[:_MOST_LISTED]:
