@@ -24,7 +24,8 @@ class ForestEstimator(BaseEstimator):
         """Check everything but the values of `X`, which is not copied, and set `classes_`."""
         check_settings(vars(self))
         X, y = validate_data(self, X, y, ensure_all_finite=False, allow_nd=allow_nd)
-        check_classification_targets(y)
+        if y.dtype.kind not in "iub":  # Integers always pass, at a tenth of a small fit's time.
+            check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         weights = np.asarray(1 if sample_weight is None else sample_weight, np.float64)
         if weights.shape not in ((), y.shape):
