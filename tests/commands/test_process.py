@@ -57,10 +57,18 @@ def test_sigterm_leaves_no_draft(inspect, tmp_path):
     assert (ended.returncode, list(tmp_path.iterdir())) == (128 + signal.SIGTERM, [])
 
 
+WITHOUT_JAX = """
+import sys
+class Missing:
+    def find_spec(name, *_):
+        if name in ("jax", "flax", "optax"):
+            raise ModuleNotFoundError(name=name)
+sys.meta_path.insert(0, Missing)
+"""
+
+
 def test_relm_without_jax_says_so(survey, tmp_path):
-    words = command(
-        "run-relm", survey, "--out", tmp_path, first="import sys; sys.modules['jax']=None"
-    )
+    words = command("run-relm", survey, "--out", tmp_path, first=WITHOUT_JAX)
     assert "Error: RELM needs JAX" in subprocess.run(words, capture_output=True, text=True).stderr
 
 
