@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bjax.commands.flags import with_flags
 from bjax.commands.outputs import check_outputs
@@ -16,7 +17,10 @@ from bjax.diagnosis.batch import Failure
 from bjax.diagnosis.results import Result
 from bjax.progress import showing_progress
 from bjax.report import PAGE_START, spreadsheet
-from bjax.report.verdict_table import Line, print_verdicts
+from bjax.report.summary import Summary
+
+if TYPE_CHECKING:
+    from bjax.report.recordings_page import RecordingsPage
 
 
 def deliver(
@@ -26,10 +30,10 @@ def deliver(
     report: Path | None,
     labels: Sequence[str] = (),
 ) -> None:
-    """Results stream through; only the terminal's lines and a report's curves are kept."""
+    """Results stream through; only their summaries and the worst ones' curves are kept."""
     with_table = check_outputs(as_json, csv=(csv, spreadsheet.START), report=(report, PAGE_START))
-    lines: list[Line | Failure] = []
-    kept: list[Result | Failure] = []
+    lines: list[Summary | Failure] = []
+    page = _new_page() if report else None
     with ExitStack() as last, showing_progress(), ExitStack() as stack:
         write_row = stack.enter_context(spreadsheet.rows_to(csv, labels)) if csv else None
         for number, result in enumerate(map(_with_flags, results)):
@@ -38,27 +42,34 @@ def deliver(
             if isinstance(result, Failure):
                 lines.append(result)
             elif with_table:
-                lines.append(Line.of(result))
+                lines.append(Summary.of(result))
             if write_row:
                 write_row(result)
-            if report:
-                kept.append(result)
+            if page:
+                page.add(result)
             if nobody_reads() and not (csv or report):
                 break
         if as_json:
             print("]")
         # Once the results are in, each output is written even if another cannot be.
-        if report:
-            last.callback(_write_page, report, kept)
-        last.callback(print_verdicts, lines)
+        if page and report:
+            last.callback(page.write, report)
+        if lines:
+            last.callback(_print_table, lines)
     if any(isinstance(line, Failure) for line in lines):
         sys.exit(1)
 
 
-def _write_page(path: Path, results: list[Result | Failure]) -> None:
-    from bjax.report.pages import write_recordings_page
+def _new_page() -> RecordingsPage:
+    from bjax.report.recordings_page import RecordingsPage
 
-    write_recordings_page(path, results)
+    return RecordingsPage()
+
+
+def _print_table(lines: list[Summary | Failure]) -> None:
+    from bjax.report.verdict_table import print_verdicts
+
+    print_verdicts(lines)
 
 
 def _with_flags(result: Result | Failure) -> Result | Failure:

@@ -59,8 +59,8 @@ def write_run(
     folder: Path, model: Model, metrics: dict[str, Any], predictions: dict[str, Any] | None
 ) -> list[str]:
     """Write the model first, as it cost most. Returns the names of the files."""
-    from bjax.report.pages import write_run_page
     from bjax.report.predictions import write_predictions
+    from bjax.report.run_page import write_run_page
 
     model.save(folder / "model.bjax")
     for name in _OUTPUTS[1:]:  # What an earlier run said is not true of this model.

@@ -63,7 +63,7 @@ class Figure:
         y_title = {"text": as_text(self.y_title), "standoff": 6}
         layout = _LOOK | {
             "xaxis": _AXIS | {"title": x_title} | self.xaxis,
-            "yaxis": _AXIS | {"title": y_title, "exponentformat": "e"} | self.yaxis,
+            "yaxis": _AXIS | {"title": y_title, "exponentformat": "SI"} | self.yaxis,
             "shapes": self.shapes,
             "height": self.height,
             "margin": {"l": 58, "r": 12, "t": 24, "b": 36},
@@ -91,16 +91,17 @@ def bars(shares: dict[str, float], title: str, x_title: str = "%") -> Figure:
 def upright(x: Any, name: str = "", colour: str = QUIET) -> dict[str, Any]:
     """A dotted line up the whole plot at `x`."""
     place = {"x0": x, "x1": x, "yref": "y domain", "y0": 0, "y1": 1}
-    return _rule(name, colour, "end") | place
+    return _rule(name, colour, {"textposition": "end", "yanchor": "top"}) | place
 
 
 def level(y: float, name: str = "", colour: str = QUIET) -> dict[str, Any]:
     """A dotted line across the whole plot at `y`."""
-    return _rule(name, colour, "start") | {"xref": "x domain", "x0": 0, "x1": 1, "y0": y, "y1": y}
+    place = {"xref": "x domain", "x0": 0, "x1": 1, "y0": y, "y1": y}
+    return _rule(name, colour, {"textposition": "start", "yanchor": "bottom"}) | place
 
 
-def _rule(name: str, colour: str, position: str) -> dict[str, Any]:
-    label = {"text": as_text(name), "textposition": position, "textangle": 0, "yanchor": "bottom"}
+def _rule(name: str, colour: str, position: dict[str, str]) -> dict[str, Any]:
+    label = {"text": as_text(name), "textangle": 0, "xanchor": "left"} | position
     look = {"line": {"color": colour, "width": 1, "dash": "dot"}, "layer": "below"}
     return {"type": "line", "label": label | {"font": {"color": colour}}} | look
 

@@ -16,6 +16,7 @@ from markupsafe import Markup
 
 from bjax import __version__
 from bjax.errors import printable
+from bjax.report.table import Table
 from bjax.storage.atomic import write_atomically
 
 #: A page stays under this, so that it can be mailed.
@@ -50,7 +51,7 @@ def _environment() -> jinja2.Environment:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.filters |= {"percent": lambda share: f"{share:.1%}", "json": _json}
-    environment.globals |= {"version": __version__, "scripts": _scripts}
+    environment.globals |= {"version": __version__, "scripts": _scripts, "table_of": Table.of}
     return environment
 
 

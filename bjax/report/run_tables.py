@@ -50,13 +50,15 @@ def print_data(name: str | None, data: Labelled, reword: Callable[[str], str]) -
         say(f"... and {len(remarks) - _MOST_LISTED} more; `inspect` lists them.", "yellow")
 
 
+def meaning_cells(kinds: Sequence[str], source: str | None) -> tuple[str, str]:
+    """What a label stands for, and what says so."""
+    return " and ".join(_KINDS.get(kind, kind) for kind in kinds) or "not known", _SOURCES[source]
+
+
 def print_meanings(meanings: Mapping[str, Meaning]) -> None:
     """What each label was taken to mean, and why."""
     say()
-    rows = (
-        [label, " and ".join(_KINDS.get(k, k) for k in kinds) or "not known", _SOURCES[source]]
-        for label, (kinds, source) in meanings.items()
-    )
+    rows = ([label, *meaning_cells(*meaning)] for label, meaning in meanings.items())
     print_table(["label", "stands for", "going by"], rows, 3)
     if any(meaning.source != "stated" for meaning in meanings.values()):
         say("A manifest's column fault_type settles what a label stands for.", "dim")

@@ -2,91 +2,131 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from rich.cells import cell_len, chop_cells
+from rich.text import Text
 
 from bjax.diagnosis.batch import Failure
-from bjax.diagnosis.results import Diagnosis, Result
+from bjax.errors import printable
+from bjax.report.names import short_names
+from bjax.report.summary import Summary, shared_cells, shared_words
+from bjax.report.terminal import say, terminal_width
 
 _STYLES = ("green", "yellow", "bold red")
 _NAMED_A_REMARK = 3
-_SAID_ONCE = ("read", "channel")  # if all recordings agree, which leaves room for their names
+_NUMBERS = {"confidence", "windows", "RMS", "peak", "crest", "kurtosis", "mm/s"}
+#: What a narrow terminal does without, first to last. The remarks spell out `why`.
+_SPARED = (
+    *("why", "peak", "read", "channel", "crest", "windows", "kurtosis"),
+    *("time", "machine", "point", "RMS"),
+)
+_FINDINGS_SHARE = 0.33  # of a terminal's width: at 80 columns, one fault with its line
+_NAME_SHARE = 0.35  # of a terminal's width; a longer name wraps
+_GAP = "  "
 
 
-def _number(value: float | None, form: str = ".3g") -> str:
-    return "" if value is None else format(value, form)
-
-
-def summary_cells(result: Result) -> dict[str, str]:
-    """Column title to text, for the terminal and the page alike."""
-    evidence = result.evidence
-    lines = f"{evidence.leading.score_db:.0f} dB" if evidence.names_a_fault else ""
-    cells = {"recording": result.path, "verdict": result.verdict}
-    if isinstance(result, Diagnosis):
-        return cells | {
-            "fault lines": f"{evidence.verdict} {lines}".strip() + " (!)" * result.disagrees,
-            "confidence": f"{min(result.confidence, 0.99):.0%}",
-            "windows": f"{round(result.agreement * result.n_windows)}/{result.n_windows}",
-        }
-    return cells | {
-        "channel": result.channel or "",
-        "lines": f"{evidence.leading.frequency_hz:.1f} Hz, {lines}" if lines else "",
-        "read": f"{result.n_samples / result.fs:.3g} s, {result.fs / 1000:g} kHz",
-        "RMS": f"{result.rms:.3g} {result.unit or ''}".strip(),
-        "peak": _number(result.peak),
-        "crest": _number(result.crest_factor, ".1f"),
-        "kurtosis": _number(result.kurtosis, ".1f"),
-        "mm/s": _number(result.velocity_rms),
-    }
-
-
-class Line(NamedTuple):
-    urgency: tuple[float, ...]
-    cells: dict[str, str]
-    warnings: list[str]
-
-    @classmethod
-    def of(cls, result: Result) -> Line:
-        return cls(result.urgency, summary_cells(result), result.warnings)
-
-
-def print_verdicts(results: Sequence[Line | Failure]) -> None:
+def print_verdicts(results: Sequence[Summary | Failure]) -> None:
     """Remarks follow the table, each once; failures go to standard error."""
-    if not results:
-        return
-    from bjax.report.terminal import plain, print_table, say
-
-    lines = sorted(
-        (r for r in results if isinstance(r, Line)), key=lambda r: r.urgency, reverse=True
-    )
-    if lines:
-        titles = [title for title in lines[0].cells if any(line.cells[title] for line in lines)]
-        alike = [
-            t for t in _SAID_ONCE if t in titles and len({line.cells[t] for line in lines}) == 1
-        ]
-        titles = [title for title in titles if title not in alike]
-        rows = (
-            [
-                plain(line.cells[title], _STYLES[int(line.urgency[0])] * (title == "verdict"))
-                for title in titles
-            ]
-            for line in lines
-        )
-        print_table(titles, rows, left=3)
-        counts = Counter(line.cells["verdict"] for line in lines)
+    done = [result for result in results if isinstance(result, Summary)]
+    done.sort(key=lambda summary: summary.urgency, reverse=True)
+    width, paths = terminal_width(), [summary.path for summary in done]
+    # A program that reads the table needs whole paths.
+    folder, names = short_names(paths) if width else ("", dict(zip(paths, paths, strict=True)))
+    if done:
+        rows = [{"recording": names[summary.path]} | summary.cells for summary in done]
+        titles = [title for title in rows[0] if any(row[title] for row in rows)]
+        alike = shared_cells(done)
+        widths = _widths([title for title in titles if title not in alike], rows, width)
+        _print_rows(widths, rows, done)
+        counts = Counter(row["verdict"] for row in rows)
         say()
         say(", ".join(f"{count} {verdict}" for verdict, count in counts.items()), "bold")
-        if alike:
-            say("; ".join(f"{title} {lines[0].cells[title]}" for title in alike))
+        if folder or alike:
+            say(shared_words(folder, alike))
+        if spared := [title for title in titles if title not in (*alike, *widths, "why")]:
+            say(f"A wider terminal also shows: {', '.join(spared)}", "dim")
     remarked = defaultdict(list)
-    for line in lines:
-        for warning in line.warnings:
-            remarked[warning].append(line.cells["recording"])
-    for warning, paths in remarked.items():
-        more = len(paths) - _NAMED_A_REMARK
-        names = ", ".join(paths[:_NAMED_A_REMARK]) + (f" and {more} more" if more > 0 else "")
-        say(f"{names}: {warning}", "yellow")
+    for summary in done:
+        for warning in summary.warnings:
+            remarked[warning].append(names[summary.path])
+    for warning, named in remarked.items():
+        more = len(named) - _NAMED_A_REMARK
+        listed = ", ".join(named[:_NAMED_A_REMARK]) + (f" and {more} more" if more > 0 else "")
+        say(f"{listed}: {warning}", "yellow")
     for failure in results:
         if isinstance(failure, Failure):
             say(f"Error: {failure.error}", "red", stderr=True)
+
+
+def _widths(titles: list[str], rows: list[dict[str, str]], room: int | None) -> dict[str, int]:
+    """The columns that fit in `room`, and the width of each."""
+    full = {t: max(map(cell_len, {t, *(printable(row[t]) for row in rows)})) for t in titles}
+    if room is None:
+        return full
+    limits = {"recording": int(_NAME_SHARE * room), "findings": int(_FINDINGS_SHARE * room)}
+    widths = {title: min(width, limits.get(title, width)) for title, width in full.items()}
+
+    def spare() -> int:
+        return room - sum(widths.values()) - len(_GAP) * (len(widths) - 1)
+
+    for title in _SPARED:
+        if spare() < 0:
+            widths.pop(title, None)
+    for title in ("recording", "findings"):
+        if title in widths:
+            widths[title] = max(len(title), min(full[title], widths[title] + spare()))
+    return widths
+
+
+def _print_rows(
+    widths: dict[str, int], rows: list[dict[str, str]], summaries: list[Summary]
+) -> None:
+    """Not with rich's Table, which is too slow for thousands of rows."""
+
+    say(
+        _GAP.join(_aligned(title, title, width) for title, width in widths.items()).rstrip(), "bold"
+    )
+    say(
+        "\N{BOX DRAWINGS LIGHT HORIZONTAL}" * (sum(widths.values()) + len(_GAP) * (len(widths) - 1))
+    )
+    printed = []
+    for row, summary in zip(rows, summaries, strict=True):
+        columns = {
+            title: _wrapped(title, printable(row[title]), width, summary)
+            for title, width in widths.items()
+        }
+        for number in range(max(map(len, columns.values()))):
+            name, verdict, *rest = (
+                _aligned(title, "".join(lines[number : number + 1]), widths[title])
+                for title, lines in columns.items()
+            )
+            line = Text.assemble(
+                name, _GAP, (verdict, _STYLES[summary.concern]), _GAP, _GAP.join(rest)
+            )
+            line.rstrip()
+            printed.append(line)
+    say(Text("\n").join(printed))
+
+
+def _wrapped(title: str, text: str, width: int, summary: Summary) -> list[str]:
+    """Findings take no more lines than the urgent ones, or the first, need; the rest are counted."""
+    if cell_len(text) <= width:
+        return [text]
+    if title != "findings":
+        return chop_cells(text, width)
+
+    def showing(count: int) -> list[str]:
+        words = "; ".join(summary.urgent + summary.others[:count])
+        more = f" +{len(summary.others) - count}" * (count < len(summary.others))
+        return textwrap.wrap(printable(words + more), width)
+
+    options = [showing(count) for count in range(not summary.urgent, len(summary.others) + 1)]
+    return min(reversed(options), key=len)
+
+
+def _aligned(title: str, text: str, width: int) -> str:
+    padding = " " * (width - cell_len(text))
+    return padding + text if title in _NUMBERS else text + padding

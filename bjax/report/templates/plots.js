@@ -1,9 +1,13 @@
 // Drawing each figure with Plotly when it comes into view, and all of them for printing.
 
+const BY_TOUCH = matchMedia("(pointer: coarse)").matches;
+const GO_HOME = { name: "Reset", icon: Plotly.Icons.home, click: (area) => area.parentNode.plot.goHome() };
 const PLOT_CONFIG = {
   displaylogo: false,
   showTips: false,
-  modeBarButtons: [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "autoScale2d", "resetScale2d", "toImage"]],
+  doubleClick: false, // Plotly would go back to the first range, even in other units.
+  displayModeBar: BY_TOUCH || "hover",
+  modeBarButtons: [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "autoScale2d", GO_HOME, "toImage"]],
 };
 
 class Plot {
@@ -11,23 +15,41 @@ class Plot {
     this.figure = figure;
     this.area = figure.querySelector(".plot");
     this.isDrawn = false;
+    this.listeners = [["plotly_doubleclick", () => this.goHome()]];
     figure.plot = this;
   }
 
   // Plotly's data and layout. Plotly writes the reader's zoom back into them.
   get spec() {
-    return (this.parsed ??= dataOf(this.figure));
+    if (!this.parsed) {
+      const { layout } = (this.parsed = dataOf(this.figure));
+      const first = ({ range, autorange }) => range?.slice() ?? autorange ?? true;
+      this.home = { xaxis: first(layout.xaxis), yaxis: first(layout.yaxis) };
+      // A finger must scroll the page, until a button turns zooming on.
+      if (BY_TOUCH) layout.dragmode = false;
+    }
+    return this.parsed;
   }
 
-  // Draws it afresh. Plotly is done with these kinds of trace by the time that it returns.
+  // Listens to one of Plotly's events, from the first drawing on.
+  on(event, listener) {
+    this.listeners.push([event, listener]);
+  }
+
+  goHome() {
+    const changes = Object.entries(this.home).map(([axis, first]) =>
+      Array.isArray(first) ? [`${axis}.range`, first.slice()] : [`${axis}.autorange`, first],
+    );
+    Plotly.relayout(this.area, Object.fromEntries(changes));
+  }
+
+  // Plotly is done with these kinds of trace by the time that it returns.
   draw() {
     const { data, layout } = this.spec;
     layout.width = this.area.clientWidth;
     layout.datarevision = (layout.datarevision ?? 0) + 1;
-    // On a touch screen a finger must scroll the page; the plot's buttons turn zooming on.
-    if (matchMedia("(pointer: coarse)").matches) layout.dragmode ??= false;
     Plotly.react(this.area, data, layout, PLOT_CONFIG);
-    if (!this.isDrawn) this.figure.dispatchEvent(new Event("firstdraw", { bubbles: true }));
+    for (const [event, listener] of this.listeners.splice(0)) this.area.on(event, listener);
     this.isDrawn = true;
     this.figure.dispatchEvent(new Event("draw"));
   }

@@ -1,0 +1,63 @@
+"""Headless Chromium, driven as a reader would."""
+
+import os
+import shutil
+
+import pytest
+
+LAPTOP, PHONE = (1366, 768), (390, 844)
+FLAGS = [
+    *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
+
+
+@pytest.fixture(scope="session")
+def browser(tmp_path_factory):
+    webdriver = pytest.importorskip("selenium.webdriver")
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    driver = shutil.which("chromedriver")
+    if not (program and driver):
+        pytest.skip("needs Chromium and ChromeDriver")
+    options = webdriver.ChromeOptions()
+    options.binary_location = program
+    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    profile = f"--user-data-dir={tmp_path_factory.mktemp('profile')}"
+    for flag in [*FLAGS, profile, *["--no-sandbox"] * as_root]:
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
+        yield chrome
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a file on a laptop or a phone, and returns the browser. The test fails if a script
+    does, if the page asks for anything outside itself, or if it is wider than the screen."""
+
+    def open_(path, phone=False):
+        width, height = PHONE if phone else LAPTOP
+        screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": phone}
+        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+        browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": phone})
+        browser.get(path.as_uri())
+        assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+        return browser
+
+    yield open_
+    assert browser.get_log("browser") == []
+
+
+@pytest.fixture
+def drawn(browser):
+    """Scrolls to the figure that a CSS selector finds, and returns it once it is drawn."""
+    from selenium.webdriver.support.ui import WebDriverWait
+
+    def scroll_to(selector):
+        figure = browser.find_element("css selector", selector)
+        browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", figure)
+        is_drawn = "return arguments[0].plot.isDrawn"
+        WebDriverWait(browser, 60, 0.05).until(lambda _: browser.execute_script(is_drawn, figure))
+        return figure
+
+    return scroll_to
