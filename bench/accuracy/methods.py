@@ -89,7 +89,7 @@ class _FixedCNN:
         self._statistics = pixel_statistics(images)
         standard, rows = standardise(images, *self._statistics), np.arange(len(images))
         data = Images(standard, classes, n_classes, balancing_weights(classes), [rows])
-        steps = settings.trials * settings.search_steps + len(folds) * settings.final_steps
+        steps = settings.steps_a_learner(len(folds))
         trainer = make_trainer(data, settings, N_LEARNERS * steps, seed, jobs)
         self._population = trainer.population
         self._child = trainer.train([Job(FIXED, 0)], N_LEARNERS * steps)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -158,8 +158,9 @@ def fit_ensemble(
     trials: list[list[dict[str, Any]]] = [[] for _ in OPTIMISERS]
     searching = architectures is None and settings.search
     mean, scale = pixel_statistics(images)
-    data = TrainingSet(standardise(images, mean, scale), labels, n_classes, weight, training)
-    steps = len(folds) * settings.final_steps + searching * settings.trials * settings.search_steps
+    subsets = [*training, np.arange(len(images))]
+    data = TrainingSet(standardise(images, mean, scale), labels, n_classes, weight, subsets)
+    steps = replace(settings, search=searching).steps_a_learner(len(folds))
     trainer = make_trainer(data, settings, N_LEARNERS * steps, seed, n_jobs)
     if searching:
         examiner = Examiner(trainer, validation, checkpoint)
@@ -168,8 +169,8 @@ def fit_ensemble(
     chosen = [as_architecture(each) for each in architectures or [FIXED] * N_LEARNERS]
 
     jobs = [Job(each, fold, 1 + i) for i, each in enumerate(chosen) for fold in range(len(folds))]
-    with progress.task("Training the base learners", len(jobs)) as advance:
-        children = trainer.train(jobs, settings.final_steps, advance)
+    with progress.task("Training on each fold", len(jobs)) as advance:
+        children = trainer.train(jobs, settings.fold_steps, advance)
     learners = [children[i : i + len(folds)] for i in range(0, len(jobs), len(folds))]
     base = np.empty((N_LEARNERS, len(images), n_classes), np.float32)
     for fold, rows in enumerate(validation):
@@ -179,8 +180,13 @@ def fit_ensemble(
         each = trainer.population.proba(children, data.images[unmet])
         base[:, unmet] = each.reshape(N_LEARNERS, len(folds), len(unmet), n_classes).mean(1)
 
-    subsets = [np.arange(len(images)), *training]
-    stacker, *held_out = train_stackers(base, labels, weight, subsets, settings.stacker_steps, seed)
+    if settings.refit:
+        jobs = [Job(each, len(folds), 1 + i) for i, each in enumerate(chosen)]
+        with progress.task("Training the base learners", len(jobs)) as advance:
+            learners = [[child] for child in trainer.train(jobs, settings.final_steps, advance)]
+    stacker, *held_out = train_stackers(
+        base, labels, weight, [subsets[-1], *training], settings.stacker_steps, seed
+    )
     oof_proba = np.empty(base.shape[1:])
     for weights, rows in zip(held_out, validation, strict=True):
         oof_proba[rows] = stack(weights, base[:, rows], settings.stacker_share)
