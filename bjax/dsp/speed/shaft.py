@@ -20,7 +20,8 @@ _FIRM_FOOTING = 0.8  # a line at order 1 that is 5 dB over what noise reaches, o
 _PRECISE = 0.0015  # standard error, as a share of the speed, within which it explains lines
 _SAME_SPEED = 0.02  # Candidates this close are one answer.
 _SURE = 0.8  # the chance at which a speed that nobody stated is taken
-_PLAIN_SHAFT = 3.0  # log odds, as of two clear harmonics
+_SURE_BY_BEARING = 0.5  # and where it puts a clear family of lines at a stated bearing's order
+_PLAIN_SHAFT = _PLAIN_BEARING = 3.0  # log odds, as of two clear harmonics
 _USUAL_HZ, _USUAL_SPREAD = 20.0, 0.62  # of plant machines' speeds; the spread of the logarithm
 _ALL_SPEEDS = 2.0  # the width, in the logarithm, of the speeds that those odds were fitted on
 # The log odds by which another speed must beat the stated one.
@@ -148,7 +149,8 @@ def _search(lines: Lines, recording: Recording) -> Shaft:
     same = np.abs(found.hz / found.hz[best] - 1) < _SAME_SPEED
     chance = np.exp(odds[same] - np.logaddexp.reduce([0, *odds])).sum()
     doubtful = _may_be_a_fault(found, best, odds > -np.inf) or (found.lone[best] and not len(span))
-    if chance > _SURE and not doubtful:
+    vouched = recording.bearings and found.bearing_odds[best] > _PLAIN_BEARING
+    if chance > (_SURE_BY_BEARING if vouched else _SURE) and not doubtful:
         return _refined(found, _best(found.shaft_odds + found.footing, same), lines, recording)
     rivals = np.unique([found.hz[at] for at in (best, _best(odds, ~same)) if odds[at] > 0])
     remarks = ("speed_ambiguous",) if len(rivals) else ()
