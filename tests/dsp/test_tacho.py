@@ -80,6 +80,13 @@ def test_a_speed_trace_at_any_rate_survives_dropouts(every):
     assert_follows(follow(Tacho("rpm", rpm, FS / every)))
 
 
+def test_a_trace_that_repeats_each_reading_is_smoothed():
+    held = 60 * (20 + 2.5 * (np.floor(2 * TIMES) + 0.5) / 2)
+    motion = follow(Tacho("rpm", held, FS))
+    true = (20 + 2.5 * motion.times[1:]) / 25
+    np.testing.assert_allclose(motion.relative_speeds[50:-50], true[50:-50], atol=0.003)
+
+
 def test_an_excerpt_reads_its_own_part_of_the_tacho():
     for tacho in (
         Tacho("times", pulse_times(1), pulses_per_turn=1),

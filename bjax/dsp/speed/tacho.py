@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bjax.dsp.speed.pulses import debounced, pulse_rates, pulse_times, running_percentile
+from bjax.dsp.speed.traces import moving_mean
 from bjax.recordings.recording import Recording
 from bjax.recordings.tacho import Tacho
 
 _FEWEST_PULSES = 4  # Three intervals are the fewest that can show a bad one.
+_FEWEST_READINGS = 3  # Fewer changes in a trace are more likely true steps than its update rate.
 _SPEED_TOLERANCE = 0.06  # of a stated speed: slip and rounding
 # Where a stated speed leaves several counts open, these are the ones that encoders are made with.
 _ENCODERS = (16, 20, 24, 30, 32, 36, 48, 50, 60, 64, 100, 120, 128, 180, 200, 256, 360, 500, 512,
@@ -60,6 +62,10 @@ def _from_trace(tacho: Tacho, times: np.ndarray) -> TachoSpeeds | None:
     # A counter that misses a pulse reads half the speed, or none, for about a turn.
     usual = running_percentile(hertz[known], 1 + 2 * max(1, round(0.15 * tacho.fs / width)))
     mended = np.where(np.abs(hertz[known] - usual) > 0.1 * usual, usual, hertz[known])
+    # A logger repeats a reading until the next comes, while the shaft moves on smoothly.
+    changes = np.flatnonzero(np.diff(values[::width]))
+    if len(changes) >= _FEWEST_READINGS:
+        mended = moving_mean(mended, min(int(np.median(np.diff(changes))), len(mended)) // 2)
     return TachoSpeeds(np.interp(times, middles[known], mended))
 
 
