@@ -17,6 +17,7 @@ from bjax.machine.faults import BEARING_FAULT, DAMAGED, NORMAL, RACES_AND_ELEMEN
 from bjax.recordings.recording import Recording
 
 Table = tuple[list[str], list[list[object]]]
+_USUAL_RATE = 10_000  # Hz; at much less, `unknown` is the right answer
 _HELD_OUT_SEED = 99  # The built-in model's machines have other seeds.
 
 
@@ -73,7 +74,8 @@ def sound_machines(each: int = 60) -> Table:
 
     def machine(name: str) -> Recording:
         orders = CATALOGUE[rng.choice(list(CATALOGUE))]
-        true = random_machine(rng, orders=orders, machinery=[name])
+        while (true := random_machine(rng, orders=orders, machinery=[name])).fs < _USUAL_RATE:
+            pass
         return replace(true, speed_rpm=true.speed_rpm * rng.uniform(0.98, 1.02), orders=orders)
 
     rows = {name: _tally(machine(name) for _ in range(each)) for name in MACHINERY}

@@ -11,6 +11,7 @@ from bjax.dsp.measurement import Measurement
 from bjax.dsp.modulation_map import BAND_SHARE, Spectrum
 from bjax.recordings.quality import is_dead
 from bjax.recordings.units import ACCELERATION
+from bjax.views.families import MAINS_LINES_HZ
 
 FEWEST_TURNS = 8  # Fewer cannot part a fault's line from its sidebands and the shaft's harmonics.
 # Defects ring the housing at some kilohertz, above what the shaft and the gears make. A very slow
@@ -42,7 +43,7 @@ def gaps(measured: Measurement) -> Iterator[Reason]:
     needed = min(needed, _AMPLE_BAND_ORDERS * shaft)
     if (band := max(map(_band_hz, measured.spectra))) < needed:
         yield Reason(Code.BAND_TOO_NARROW, band=band, needed=needed / BAND_SHARE)
-    if not measured.shaft.confirmed and all(map(_is_white, measured.spectra)):
+    if not _shows_turning(measured) and all(map(_is_white, measured.spectra)):
         yield Reason(Code.WHITE_NOISE)
 
 
@@ -60,7 +61,7 @@ def speed_remarks(measured: Measurement) -> list[Reason]:
 def stands_still(measured: Measurement) -> bool:
     """No sign of the shaft, and a tacho that is silent or a signal that nearly is."""
     recording = measured.recording
-    if measured.shaft.confirmed or is_dead(recording):
+    if _shows_turning(measured) or is_dead(recording):
         return False
     if measured.motion.stopped:
         return True
@@ -71,6 +72,13 @@ def stands_still(measured: Measurement) -> bool:
         if is_fast and recording.signal.std(axis=1).max() * in_g < _STILL_G:
             return True
     return all(len(np.unique(samples[:2048])) <= _STILL_LEVELS for samples in recording.signal)
+
+
+def _shows_turning(measured: Measurement) -> bool:
+    """A stopped machine still hums, so lines at the mains' rate are no proof."""
+    shaft = measured.shaft
+    hums = shaft.source != "tacho" and np.isclose(shaft.hz or 0, MAINS_LINES_HZ, rtol=0.003).any()
+    return shaft.confirmed and not hums
 
 
 def _floors(spectrum: Spectrum) -> np.ndarray:

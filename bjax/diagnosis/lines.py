@@ -22,13 +22,16 @@ SLOWER_SHAFT = "subsynchronous"
 BALL_PASS = "faint_ball_pass"
 UNEXPLAINED = "unexplained"
 
+# Real plants have more machine lines, and real defects more shapes, than the simulator makes.
+_ODDS = {SHAFT_HARMONICS: 0.5, GEAR_OR_VANE: 0.5, ELECTRICAL: 0.5, BALL_PASS: 3.0}
 _SAME_LINE = 0.003  # the share within which a line is a confirmed shaft's, or the mains'
 _USUAL_SLIP = 0.012
 _WRONG_GEOMETRY = 0.01  # the weight left to a fault whose line is due elsewhere
 #: Slow random modulation deeper than this is of blows that come and go. Sound rigs stay below it.
 ERRATIC = 0.08
 _DEEP = 0.3  # in the wide bands; sound bearings' lines reach two thirds of it
-_BLURRED_DB = 11.0
+_BLURRED_DB = 11.0  # Noise seldom reaches it where a fault's line is due.
+_LONE_LINE_DB = 21.0  # Sound bearings' ball-pass lines reach it, with no harmonics to match.
 _SLOW_LINES_DB = 5.0  # Sound cages and slower shafts modulate deeply below the shaft's own rate.
 _SPIKY = 4.0  # envelope kurtosis: twice that of noise
 _BELOW_ANY_RACE = 2.3  # orders: six balls pass an outer race faster than this
@@ -73,7 +76,9 @@ class Lines:
         """The probability that a damaged bearing made it."""
         own = sum(self.chances[fault] for fault in FAULTS)
         # An echo is damage too, but only beside some chance of a first line.
-        return own + self.chances[ECHO] * min(1, 2 * own)
+        chance = own + self.chances[ECHO] * min(1, 2 * own)
+        odds = chance / (1.001 - chance) * _ODDS.get(self.otherwise, 1.0)
+        return odds / (1 + odds)
 
     @property
     def likeliest_faults(self) -> list[str]:
@@ -127,9 +132,14 @@ def _on_shaft(measured: Measurement, channel: int, ratio: float) -> list[Lines]:
 def _excess_db(columns: dict[str, np.ndarray]) -> np.ndarray:
     """Lines count as damage by their height, or where slip or lapses blur them, by their depth."""
     slow = columns["order"] < 1
-    by_height = columns["margin"] - _SLOW_LINES_DB * slow
+    by_height = (
+        np.maximum(columns["margin"], columns["first"] - _LONE_LINE_DB) - _SLOW_LINES_DB * slow
+    )
     deep = (columns["wide_depth"] > _DEEP) & (columns["later_wide_depth"] > _DEEP / 3) & ~slow
-    erratic = (columns["drift"] > ERRATIC) & (columns["wide_kurtosis"] > _SPIKY)
+    # Gears and belts beat erratically too, so away from a stated bearing's lines it takes more.
+    due = np.min([columns[f"from_{line}"] for line in (*FAULTS, "twice_cage")], axis=0) < SLIP
+    spiky = columns["wide_kurtosis"] > np.where(due, _SPIKY, 2 * _SPIKY)
+    erratic = (columns["drift"] > ERRATIC) & spiky
     return np.where(
         deep | erratic, np.maximum(by_height, columns["first"] - _BLURRED_DB), by_height
     )

@@ -56,7 +56,7 @@ def _measured(number: int):
     )
     slip = rng.choice([0.002, 0.01], p=[0.6, 0.4]) * (3 if fault == ROLLING_ELEMENT else 1)
     stated = slipped(true.orders, *rng.normal(1, slip, 2))
-    stated = random_geometry(rng) if rng.uniform() < 0.06 else stated
+    stated = random_geometry(rng) if rng.uniform() < 0.14 else stated
     measured = measure(
         replace(
             true,

@@ -148,7 +148,7 @@ def _random_defect(rng: np.random.Generator, fault: str) -> Defect:
         lapses=rng.uniform(0.4, 1.5) if erratic else spread(rng, 0.03, 0.7),
         jitter=spread(rng, 0.01, 0.12) if erratic else spread(rng, 0.001, 0.03),
         wander=spread(rng, 2e-4, 0.015 if erratic else 0.003),
-        rattle=spread(rng, 0.005, 0.6),
+        rattle=spread(rng, 0.004, 0.35),
         second_race=rng.uniform(0.4, 1),
     )
 

@@ -60,11 +60,13 @@ class Rig:
         return angles[(angles > 0) & (angles < self.turns[-1])]
 
     def impacts(self, angles: np.ndarray, forces: np.ndarray, rattle: float = 0.0) -> np.ndarray:
-        """A force at each angle. With `rattle`, each is noise that fades in so many turns."""
+        """A force at each angle. With `rattle`, each is noise, spread over so many turns."""
         places = np.minimum(np.searchsorted(self.turns, angles), self.n - 1)
         length = int(rattle * self.fs / self.speeds_hz.mean())
         if length > 1:
-            delays = self.rng.exponential(length, (len(places), min(2 * length, 12))).astype(int)
+            delays = self.rng.gamma(3, length / 3**0.5, (len(places), min(4 * length, 24))).astype(
+                int
+            )
             places = np.minimum(places[:, None] + delays, self.n - 1).ravel()
             forces = (forces[:, None] * self.rng.standard_normal(delays.shape)).ravel()
         return np.bincount(places, forces, self.n).astype(np.float32)
