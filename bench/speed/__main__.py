@@ -126,9 +126,7 @@ def scale(folder):
     yield command("diagnose 1000 files of 1 s, with a report", *diagnose, fleets[1000], *page)
 
 
-PARTS = {
-    part.__name__: part for part in (commands, functions, fleet, training, formats, scale)
-}
+PARTS = {part.__name__: part for part in (commands, functions, fleet, training, formats, scale)}
 
 
 @click.command(help=f"{__doc__} With no PARTS, all run.")

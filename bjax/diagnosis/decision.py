@@ -10,7 +10,11 @@ from bjax.diagnosis.lines import UNEXPLAINED
 from bjax.diagnosis.reasons import Code, Reason
 from bjax.machine.faults import BEARING_FAULT, DAMAGED, NORMAL, STOPPED, UNKNOWN
 
-_DEEP = 0.15  # Sound rigs' unexplained lines modulate the wide bands by less.
+_DOUBTS = {
+    SUSPECT: Code.FAINT_LINES,
+    UNEXPLAINED: Code.UNEXPLAINED_LINES,
+    IMPACTS: Code.IRREGULAR_IMPACTS,
+}
 
 
 class Decision(NamedTuple):
@@ -29,14 +33,10 @@ def decide(findings: Sequence[Finding], gaps: Sequence[Reason], stands_still: bo
     if stands_still:
         return Decision(STOPPED, Reason(Code.STANDS_STILL))
     doubts = [Decision(UNKNOWN, gap) for gap in gaps]
-    doubts += [Decision(UNKNOWN, _quoting(doubt, f), f) for f in findings if (doubt := _doubt(f))]
+    doubts += [
+        Decision(UNKNOWN, _quoting(doubt, f), f) for f in findings if (doubt := _DOUBTS.get(f.kind))
+    ]
     return doubts[0] if doubts else Decision(NORMAL, Reason(Code.NOTHING_FOUND))
-
-
-def _doubt(finding: Finding) -> Code | None:
-    if finding.kind == UNEXPLAINED and (finding.depth or 0) >= _DEEP:
-        return Code.UNEXPLAINED_LINES
-    return {SUSPECT: Code.FAINT_LINES, IMPACTS: Code.IRREGULAR_IMPACTS}.get(finding.kind)
 
 
 def _quoting(code: Code, finding: Finding) -> Reason:

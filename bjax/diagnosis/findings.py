@@ -21,13 +21,14 @@ UNBALANCE_LIKE = "unbalance_like"
 
 #: The built-in model's probability from which lines are a damaged bearing's, and may be.
 DAMAGE, DOUBT = 0.5, 0.2
-NEARLY = 1.0  # dB
+NEARLY = 1.5  # dB
 #: A line under this is not listed: noise reaches it somewhere in most maps of a second.
 CLEAR_DB = 14.0
 _PLACED = 0.72  # of the probability of any fault, for one to be named
 _SECOND_FAULT = 0.6
 _IMPULSIVE = 5.0  # envelope kurtosis of the wide bands; noise has 2, and sound rigs up to 4
 _DEPTH_OF_IMPACTS = 0.2  # Lines this deep in the wide bands account for impulsiveness.
+_DEEP = 0.17  # Sound rigs' stray lines modulate the wide bands by less.
 _LEADING_SHARE = 0.5  # of the velocity's power, for the shaft's tone to be unbalance-like
 _STRONG_TONE_DB = 20.0
 
@@ -173,10 +174,15 @@ def _the_rest(families: Sequence[Lines], channel: str, damage: list[Finding]) ->
             continue  # A fault's sidebands fall everywhere.
         multiples = lines.hz / np.array(listed or [np.inf])
         repeats = (np.abs(multiples - np.rint(multiples)) < 0.003 * multiples).any()
-        if lines.otherwise not in kinds and not (repeats and lines.otherwise == UNEXPLAINED):
-            yield _as_finding(lines.otherwise, lines, channel)
+        kind = lines.otherwise
+        if kind in (UNEXPLAINED, BALL_PASS) and lines.excess_db >= 0:
+            kind = UNEXPLAINED
+        elif kind == UNEXPLAINED and lines.depth < _DEEP:
+            continue
+        if kind not in kinds and not (repeats and kind == UNEXPLAINED):
+            yield _as_finding(kind, lines, channel)
         listed.append(lines.hz)
-        kinds |= {lines.otherwise} - {UNEXPLAINED}
+        kinds |= {kind} - {UNEXPLAINED}
 
 
 def _tones(measured: Measurement, channel: int) -> Iterator[Finding]:

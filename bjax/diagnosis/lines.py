@@ -8,7 +8,7 @@ import numpy as np
 
 from bjax.dsp.families import SLIP
 from bjax.dsp.measurement import Measurement
-from bjax.machine.faults import CAGE, FAULTS, ROLLING_ELEMENT
+from bjax.machine.faults import CAGE, FAULTS, INNER, ROLLING_ELEMENT
 from bjax.machine.parts import Bearing
 from bjax.model.builtin import CLASSES, ECHO, classify_families
 from bjax.views.families import MAINS_LINES_HZ, Setting, describe_families
@@ -23,7 +23,7 @@ BALL_PASS = "faint_ball_pass"
 UNEXPLAINED = "unexplained"
 
 # Real plants have more machine lines, and real defects more shapes, than the simulator makes.
-_ODDS = {SHAFT_HARMONICS: 0.5, GEAR_OR_VANE: 0.5, ELECTRICAL: 0.5, BALL_PASS: 3.0}
+_ODDS = {SHAFT_HARMONICS: 0.5, GEAR_OR_VANE: 0.5, ELECTRICAL: 0.5, BALL_PASS: 3.0, UNEXPLAINED: 1.5}
 _SAME_LINE = 0.003  # the share within which a line is a confirmed shaft's, or the mains'
 _USUAL_SLIP = 0.012
 _WRONG_GEOMETRY = 0.01  # the weight left to a fault whose line is due elsewhere
@@ -32,6 +32,7 @@ ERRATIC = 0.08
 _DEEP = 0.3  # in the wide bands; sound bearings' lines reach two thirds of it
 _BLURRED_DB = 11.0  # Noise seldom reaches it where a fault's line is due.
 _LONE_LINE_DB = 21.0  # Sound bearings' ball-pass lines reach it, with no harmonics to match.
+_INNER_DB = 1.0  # An inner race is heard through the whole bearing, and shares with its sidebands.
 _SLOW_LINES_DB = 5.0  # Sound cages and slower shafts modulate deeply below the shaft's own rate.
 _SPIKY = 4.0  # envelope kurtosis: twice that of noise
 _BELOW_ANY_RACE = 2.3  # orders: six balls pass an outer race faster than this
@@ -53,6 +54,7 @@ class Lines:
         sidebands_db: One turn of the bearing's shaft below and above the fundamental.
         depth: How deeply it modulates the wide bands.
         excess_db: How far it stands above what a sound bearing's small marks give.
+        damage: The probability that a bearing made it, faint or not.
         chances: The built-in model's probability for each of its classes.
         bearings: The stated bearings on the shaft that it was judged for.
         otherwise: What it is if no damaged bearing made it.
@@ -67,18 +69,10 @@ class Lines:
     sidebands_db: tuple[float, ...]
     depth: float
     excess_db: float
+    damage: float
     chances: dict[str, float]
     bearings: tuple[Bearing, ...]
     otherwise: str
-
-    @property
-    def damage(self) -> float:
-        """The probability that a damaged bearing made it."""
-        own = sum(self.chances[fault] for fault in FAULTS)
-        # An echo is damage too, but only beside some chance of a first line.
-        chance = own + self.chances[ECHO] * min(1, 2 * own)
-        odds = chance / (1.001 - chance) * _ODDS.get(self.otherwise, 1.0)
-        return odds / (1 + odds)
 
     @property
     def likeliest_faults(self) -> list[str]:
@@ -105,9 +99,9 @@ def _on_shaft(measured: Measurement, channel: int, ratio: float) -> list[Lines]:
     setting = Setting(shaft.hz and shaft.hz * ratio, shaft.confirmed, geometries)
     families, columns = describe_families(measured.spectra[channel], found, setting)
     hz = families.points * found.step
-    chances = _placed_by_geometry(classify_families(columns), columns).tolist()
+    chances = _placed_by_geometry(classify_families(columns), columns)
     sources = _sound_sources(measured, setting, hz, found.step, columns)
-    excess = _excess_db(columns)
+    excess, damage = _excess_db(columns, chances), _damage(chances, sources, columns)
     sidebands = np.column_stack([columns["lower_sideband"], columns["upper_sideband"]])
     depths = np.maximum(columns["wide_depth"], columns["later_wide_depth"])
     return [
@@ -121,7 +115,8 @@ def _on_shaft(measured: Measurement, channel: int, ratio: float) -> list[Lines]:
             tuple(sidebands[i].tolist()),
             float(depths[i]),
             float(excess[i]),
-            dict(zip(CLASSES, chances[i], strict=True)),
+            float(damage[i]),
+            dict(zip(CLASSES, chances[i].tolist(), strict=True)),
             bearings,
             str(sources[i]),
         )
@@ -129,12 +124,24 @@ def _on_shaft(measured: Measurement, channel: int, ratio: float) -> list[Lines]:
     ]
 
 
-def _excess_db(columns: dict[str, np.ndarray]) -> np.ndarray:
+def _damage(chances: np.ndarray, sources: np.ndarray, columns: dict[str, np.ndarray]) -> np.ndarray:
+    own = chances[:, : len(FAULTS)].sum(axis=1)
+    # An echo is damage too, but only beside some chance of a first line.
+    chance = own + chances[:, CLASSES.index(ECHO)] * np.minimum(1, 2 * own)
+    odds = chance / (1.001 - chance) * [_ODDS.get(source, 1.0) for source in sources]
+    # Whatever its shape, a line just where a fault's is due, and no shaft's can be, is no chance.
+    exact = (columns["chance_fit"] < _USUAL_SLIP / 2) & (columns["from_machine"] > SLIP)
+    odds = np.maximum(odds, exact & (sources == BALL_PASS))
+    return odds / (1 + odds)
+
+
+def _excess_db(columns: dict[str, np.ndarray], chances: np.ndarray) -> np.ndarray:
     """Lines count as damage by their height, or where slip or lapses blur them, by their depth."""
     slow = columns["order"] < 1
     by_height = (
         np.maximum(columns["margin"], columns["first"] - _LONE_LINE_DB) - _SLOW_LINES_DB * slow
     )
+    by_height += _INNER_DB * (chances[:, : len(FAULTS)].argmax(axis=1) == FAULTS.index(INNER))
     deep = (columns["wide_depth"] > _DEEP) & (columns["later_wide_depth"] > _DEEP / 3) & ~slow
     # Gears and belts beat erratically too, so away from a stated bearing's lines it takes more.
     due = np.min([columns[f"from_{line}"] for line in (*FAULTS, "twice_cage")], axis=0) < SLIP

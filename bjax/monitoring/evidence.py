@@ -112,7 +112,10 @@ def of_limits(reading: Indicators, limits: Mapping[str, float]) -> Iterator[Conc
             figures: dict[str, float | str] = {"name": name, "value": value, "limit": limit}
             yield Concern(ALARM if value > limit else WATCH, 1, Cause.OVER_LIMIT, figures)
     if reading.zone in ("C", "D") and "velocity" not in limits:
-        figures = {"value": 10 ** (float(reading.db[:, _VELOCITY].max()) / 20), "zone": reading.zone}
+        figures = {
+            "value": 10 ** (float(reading.db[:, _VELOCITY].max()) / 20),
+            "zone": reading.zone,
+        }
         yield Concern(ALARM if reading.zone == "D" else WATCH, 1, Cause.VELOCITY_ZONE, figures)
 
 
