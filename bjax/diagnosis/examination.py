@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from bjax.diagnosis.coverage import gaps, stands_still
 from bjax.diagnosis.decision import Decision, decide
-from bjax.diagnosis.findings import Finding, list_findings
+from bjax.diagnosis.findings import DEEP, Finding, list_findings
 from bjax.diagnosis.lines import Lines, find_lines
-from bjax.diagnosis.reasons import Reason
+from bjax.diagnosis.reasons import Code, Reason
 from bjax.dsp.measurement import Measurement
 
 
@@ -27,5 +27,13 @@ def examine(measured: Measurement) -> Examination:
     """The verdict on a measured recording, with all that led to it."""
     families = find_lines(measured)
     findings, missing = list_findings(measured, families), list(gaps(measured))
+    # A rate that only the signal gave may be the defect's own, whose lines it would then explain.
+    if _speed_is_a_guess(measured) and any(f.excess_db >= 0 and f.depth > DEEP for f in families):
+        missing.append(Reason(Code.NO_SPEED))
     decision = decide(findings, missing, stands_still(measured))
     return Examination(measured, families, findings, missing, decision)
+
+
+def _speed_is_a_guess(measured: Measurement) -> bool:
+    recording = measured.recording
+    return not (recording.speed_rpm or recording.speed_range_rpm or measured.motion.shaft_hz)

@@ -28,7 +28,8 @@ _PLACED = 0.72  # of the probability of any fault, for one to be named
 _SECOND_FAULT = 0.6
 _IMPULSIVE = 5.0  # envelope kurtosis of the wide bands; noise has 2, and sound rigs up to 4
 _DEPTH_OF_IMPACTS = 0.2  # Lines this deep in the wide bands account for impulsiveness.
-_DEEP = 0.17  # Sound rigs' stray lines modulate the wide bands by less.
+#: Sound rigs' stray lines modulate the wide bands by less.
+DEEP = 0.17
 _LEADING_SHARE = 0.5  # of the velocity's power, for the shaft's tone to be unbalance-like
 _STRONG_TONE_DB = 20.0
 
@@ -177,7 +178,7 @@ def _the_rest(families: Sequence[Lines], channel: str, damage: list[Finding]) ->
         kind = lines.otherwise
         if kind in (UNEXPLAINED, BALL_PASS) and lines.excess_db >= 0:
             kind = UNEXPLAINED
-        elif kind == UNEXPLAINED and lines.depth < _DEEP:
+        elif kind == UNEXPLAINED and lines.depth < DEEP:
             continue
         if kind not in kinds and not (repeats and kind == UNEXPLAINED):
             yield _as_finding(kind, lines, channel)

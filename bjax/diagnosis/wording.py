@@ -12,7 +12,7 @@ _SENTENCES: dict[str, str] = {
     Code.STANDS_STILL: "nothing in the signal shows the shaft turning",
     Code.MODEL: "the model's likeliest class, at {confidence:.0%}",
     Code.DEAD: "the signal is constant: a dead or disconnected sensor",
-    Code.NO_SPEED: "no fault shows, but clearing a bearing needs its speed; give `rpm`",
+    Code.NO_SPEED: "no fault can be named, and clearing a bearing needs its speed; give `rpm`",
     Code.SPEED_NOT_FOLLOWED: "the speed changes and could not be followed, which blurs fault "
     "lines; record at a steady speed, or give `tacho`",
     Code.TOO_FEW_TURNS: "it covers {turns:.1f} turns at {rpm:.4g} rpm, too few to clear a bearing; "
