@@ -40,7 +40,7 @@ def log_spectra(recording: Recording) -> np.ndarray:
 
 def envelope_features(clip: Recording) -> np.ndarray:
     """After Vieira et al., for each channel: five statistics of the signal as recorded, and the
-    envelope's peaks at 20 fault harmonics, within the tolerance that our views have."""
+    envelope's peaks at 20 fault harmonics, within the tolerance that we give a stated speed."""
     bpfo, bpfi, bsf, ftf = np.array(clip.orders) * clip.speed_rpm / 60 * clip.duration
     lines = np.outer([bpfo, bpfi, 2 * bsf, ftf], range(1, 6)).ravel()
     near = np.rint(np.outer(lines, [1 - SPEED_TOLERANCE, 1 + SPEED_TOLERANCE])).astype(int)

@@ -33,6 +33,7 @@ class Batch:
         spectra: The rows' spectra, without their gain.
         framing: The model's preprocessing.
         shaft: (rows,) mean speeds in Hz, if known.
+        confirmed: Whether those speeds were measured, not merely stated.
         orders: The bearing's, if known.
         reach: The highest modulation frequency that the speed and the bearing call for, in Hz.
         even_steps: (rows, knots) as `demodulate` takes them, if the speed changes.
@@ -42,6 +43,7 @@ class Batch:
     spectra: Spectra
     framing: Framing
     shaft: np.ndarray | None = None
+    confirmed: bool = False
     orders: FaultOrders | None = None
     reach: float = 0.0
     even_steps: np.ndarray | None = None

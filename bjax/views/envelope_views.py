@@ -8,8 +8,10 @@ from bjax.machine.faults import FAULTS, RACES_AND_ELEMENTS
 from bjax.machine.geometry import Family, fault_families
 from bjax.views.batch import SEARCHED_SHARE, Batch, peak_near
 
-#: Slip moves a line by 1 or 2%, and a speed that the signal did not confirm may be a few more off.
+#: How far from its place a line is sought, by a speed that is only stated: a nameplate's error
+#: adds to the slip.
 SPEED_TOLERANCE = 0.06
+_SLIP_TOLERANCE = 0.03  # by a measured speed; slip is 1 or 2%, and more under a light load
 HARMONICS = np.arange(1, 5)
 LINE_ROWS = (*FAULTS, "shaft")
 LEAD_COLUMNS = slice(13, 16)
@@ -37,7 +39,8 @@ def _combs(levels: np.ndarray, lowest: float, highest: float) -> tuple[np.ndarra
 def _best_comb(batch: Batch, nominal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's best fundamental near its own `nominal`, and (3, rows) scores: in the best band,
     over all bands, and above the other slips."""
-    lowest, highest = nominal * (1 - SPEED_TOLERANCE), nominal * (1 + SPEED_TOLERANCE)
+    tolerance = _SLIP_TOLERANCE if batch.confirmed else SPEED_TOLERANCE
+    lowest, highest = nominal * (1 - tolerance), nominal * (1 + tolerance)
     candidates, scores = _combs(batch.levels, lowest.min(), highest.max())
     best_band, all_bands = scores.max(axis=1), scores.mean(axis=1)
     gap = 1 / HARMONICS[-1]

@@ -14,10 +14,11 @@ _LEAST_TURNING = 0.5  # A window in which the shaft turns for less of the time s
 
 
 class Rotation(NamedTuple):
-    """`hz` is the mean running speed, if known. Where the speed changes, `times` and `even_times`
-    are as in `Motion`."""
+    """`hz` is the mean running speed, if known; it is `confirmed` if a tacho or the signal showed
+    it. Where the speed changes, `times` and `even_times` are as in `Motion`."""
 
     hz: float | None
+    confirmed: bool = False
     times: np.ndarray | None = None
     even_times: np.ndarray | None = None
 
@@ -33,8 +34,10 @@ class Rotation(NamedTuple):
             return cls.stated(recording)
         found = measurement or measure(recording)
         if found.motion.steady:
-            return cls(found.shaft.hz)
-        return cls(found.shaft.hz, found.motion.times, found.motion.even_times)
+            return cls(found.shaft.hz, found.shaft.confirmed)
+        return cls(
+            found.shaft.hz, found.shaft.confirmed, found.motion.times, found.motion.even_times
+        )
 
     def during(self, start: float, seconds: float) -> tuple[float | None, np.ndarray | None]:
         """A stretch's mean speed in Hz, and, if the speed changes, where in the stretch (from 0 to

@@ -125,7 +125,8 @@ def _groups(
     for number, (owner, start) in enumerate(zip(windows.owner, windows.start, strict=True)):
         r, length = windows.recordings[owner], lengths[owner]
         shaft, steps = rotations[owner].during(start / r.fs, length / r.fs)
-        alike[length, _reach(r, shaft), (r.fs, r.orders, r.unit, steps is None)].append(number)
+        facts = r.fs, r.orders, r.unit, rotations[owner].confirmed, steps is None
+        alike[length, _reach(r, shaft), facts].append(number)
     for (length, reach, _), members in alike.items():
         count = min(len(members), -(-len(members) * framing.n_channels * length // _BATCH_SAMPLES))
         yield from (_Group(np.array(members[first::count]), reach) for first in range(count))
@@ -154,7 +155,7 @@ def _load(
     fs, band = first.fs * stretch, framing.usable_share * min(framing.rate, first.fs)
     shaft = np.repeat(speeds, framing.n_channels) * stretch if speeds[0] else None
     spectra = disturb(window_spectra(frames, fs, band), change, shaft, rng)
-    batch = Batch(spectra, framing, orders=first.orders)
+    batch = Batch(spectra, framing, None, rotations[windows.owner[0]].confirmed, first.orders)
     if steps[0] is not None and length >= FEWEST_SAMPLES:
         batch.even_steps = np.repeat(steps, framing.n_channels, axis=0)
     if not change.blind:
