@@ -5,6 +5,7 @@ from .diagnosis.inspection import inspect as inspect
 from .diagnosis.inspection import inspect_all as inspect_all
 from .diagnosis.model import Model as Model
 from .diagnosis.model import load_model as load_model
+from .diagnosis.survey import Results as Results
 from .errors import InputError as InputError
 from .estimators import LeakFreeKFold as LeakFreeKFold
 from .estimators import RELMClassifier as RELMClassifier

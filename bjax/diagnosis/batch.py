@@ -114,14 +114,16 @@ def each_recording(
 ) -> Iterator[R | Failure]:
     """`each_source` for files, folders and manifests, with a warning on each repeated signal."""
     first_seen: dict[str, str] = {}
-    for outcome in each_source(
+    sources = find_sources(inputs, options)
+    outcomes = each_source(
         partial(_with_fingerprint, work),
-        find_sources(inputs, options),
+        sources,
         channel=channel,
         jobs=jobs,
         scheduler=scheduler,
         uses_jax=uses_jax,
-    ):
+    )
+    for outcome, source in zip(outcomes, sources, strict=True):
         if isinstance(outcome, Failure):
             yield outcome
             continue
@@ -130,7 +132,7 @@ def each_recording(
             result.warnings.append(f"the same signal as {first_seen[key]}")
         elif key:
             first_seen[key] = result.path
-        yield result
+        yield replace(result, reload=partial(source.load, channel))
 
 
 def _with_fingerprint(work: Callable[..., R], recording: Recording, jobs: int) -> tuple[R, str]:

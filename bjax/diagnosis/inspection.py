@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Unpack
 
-from bjax.diagnosis.batch import Failure, each_recording
+from bjax.diagnosis.batch import each_recording
 from bjax.diagnosis.coverage import speed_remarks
 from bjax.diagnosis.evidence import gather_evidence
 from bjax.diagnosis.examination import Examination, examine
 from bjax.diagnosis.reasons import Code, Reason
 from bjax.diagnosis.results import Result
+from bjax.diagnosis.survey import Results
 from bjax.diagnosis.traces import trace
 from bjax.diagnosis.wording import word
 from bjax.dsp.levels import overall_levels, velocity_rms
@@ -25,12 +26,12 @@ from bjax.recordings.quality import quality_warnings
 
 
 @with_reading_keywords
-def inspect(signal: Signal, *, traces: bool = False, **reading: Unpack[Reading]) -> Result:
+def inspect(signal: Signal, *, traces: bool = True, **reading: Unpack[Reading]) -> Result:
     """Examine one recording, with no labels and no training.
 
     Args:
         signal: A Recording, a file, or an array of (samples,) or (channels, samples).
-        traces: Keep the curves that a report draws.
+        traces: Keep the curves that `plot()` draws, about 100 kB.
 
     Returns:
         The verdict with its reason, the findings and the overall levels.
@@ -51,20 +52,20 @@ def inspect_all(
     scheduler: str | None = None,
     traces: bool = False,
     **reading: Unpack[Reading],
-) -> Iterator[Result | Failure]:
+) -> Results[Result]:
     """`inspect` each recording in these files, folders and manifests.
 
     Args:
         inputs: One path or several.
         jobs: The cores to use; -1 is all.
         scheduler: The address of a Dask cluster that sees the same files.
-        traces: As for `inspect`.
+        traces: Keep each one's curves. Without them, its `plot()` reads the file again.
 
     Returns:
         An iterator of results in input order. One that could not be used has `path` and `error`.
     """
     work = partial(_inspect_alone, traces=traces)
-    return each_recording(work, inputs, None, Metadata.parse(**reading), jobs, scheduler)
+    return Results(each_recording(work, inputs, None, Metadata.parse(**reading), jobs, scheduler))
 
 
 def _inspect_alone(signal: Signal, jobs: int, traces: bool) -> Result:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
-from bjax.diagnosis.batch import Failure, each_recording
+from bjax.diagnosis.batch import each_recording
+from bjax.diagnosis.survey import Results
 from bjax.diagnosis.verdict import Diagnosis, diagnose
 from bjax.model import file as model_file
 from bjax.model.assessment import Assessor
@@ -16,6 +17,10 @@ from bjax.model.file import Provenance
 from bjax.model.methods import METHODS
 from bjax.reading.intake import PathLike, Signal, one_recording
 from bjax.reading.metadata import Metadata, Reading, with_reading_keywords
+
+if TYPE_CHECKING:
+    import pandas
+    import plotly.graph_objects
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,14 +56,14 @@ class Model:
 
     @with_reading_keywords
     def diagnose(
-        self, signal: Signal, *, jobs: int = -1, traces: bool = False, **reading: Unpack[Reading]
+        self, signal: Signal, *, jobs: int = -1, traces: bool = True, **reading: Unpack[Reading]
     ) -> Diagnosis:
         """The verdict on one recording, from the model's probabilities and the evidence.
 
         Args:
             signal: A Recording, a file, a DataFrame, or an array (samples,) or (channels, samples).
             jobs: The cores to use; -1 is all.
-            traces: Keep the curves that a report draws.
+            traces: Keep the curves that `plot()` draws, about 100 kB.
 
         Returns:
             A Diagnosis, whose fields are the keys of the command's JSON. Its `verdict` is a label,
@@ -79,20 +84,20 @@ class Model:
         scheduler: str | None = None,
         traces: bool = False,
         **reading: Unpack[Reading],
-    ) -> Iterator[Diagnosis | Failure]:
+    ) -> Results[Diagnosis]:
         """`diagnose` each recording in these files, folders and manifests.
 
         Args:
             inputs: One path or several.
             jobs: The cores to use; -1 is all.
             scheduler: The address of a Dask cluster that sees the same files.
-            traces: As for `diagnose`.
+            traces: Keep each one's curves. Without them, its `plot()` reads the file again.
 
         Returns:
             An iterator of results in input order. One that failed has `path` and `error`.
         """
         work = partial(self.diagnose, traces=traces)
-        return each_recording(
+        results = each_recording(
             work,
             inputs,
             self.channel,
@@ -101,6 +106,24 @@ class Model:
             scheduler,
             self.method in METHODS and METHODS[self.method].uses_jax,
         )
+        return Results(results)
+
+    def plot(self) -> plotly.graph_objects.Figure:
+        """A Plotly figure of its layers or its search, and of the frequencies that mattered."""
+        from bjax.report.plots import plot_model
+
+        return plot_model(self)
+
+    def to_frame(self) -> pandas.DataFrame:
+        """A pandas DataFrame of each `label`, its `fault_type` and its training `recordings`."""
+        from bjax.report.frames import model_frame
+
+        return model_frame(self)
+
+    def _repr_html_(self) -> str:
+        from bjax.report.notebook import model_html
+
+        return model_html(self)
 
     def save(self, path: PathLike) -> None:
         """Write the model to one file, whole or not at all. It keeps its format and identity."""

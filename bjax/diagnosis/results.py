@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -12,6 +13,11 @@ from bjax.diagnosis.findings import Finding
 from bjax.diagnosis.traces import Traces
 from bjax.machine.faults import NORMAL, STOPPED, UNKNOWN
 from bjax.machine.zones import is_high
+from bjax.recordings.recording import Recording
+
+if TYPE_CHECKING:
+    import pandas
+    import plotly.graph_objects
 
 _GIVEN_ONLY = ("machine", "point", "timestamp", "label")
 
@@ -39,7 +45,8 @@ class Result:
         scores: Each fault's lines in dB over the floor.
         evidence: Their frequencies, harmonics and band.
         machine, point, timestamp, label: As the manifest gives them; the time is ISO 8601.
-        traces: The curves that a report draws, if they were asked for.
+        traces: The curves that `plot()` and a report draw, if they were kept.
+        reload: Reads the recording again, if it was one of several files.
     """
 
     path: str
@@ -68,7 +75,10 @@ class Result:
     point: str | None
     timestamp: str | None
     label: str | None
-    traces: Traces | None
+    traces: Traces | None = field(repr=False, compare=False)
+    reload: Callable[[], Recording] | None = field(
+        default=None, repr=False, compare=False, kw_only=True
+    )
 
     @property
     def concern(self) -> int:
@@ -86,9 +96,30 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain lists, numbers and text, without the traces."""
-        values = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "traces"}
+        values = {f.name: getattr(self, f.name) for f in fields(self) if f.repr}
         kept = {k: v for k, v in values.items() if v is not None or k not in _GIVEN_ONLY}
         return msgspec.to_builtins(kept, enc_hook=lambda number: number.item())
+
+    def plot(self) -> plotly.graph_objects.Figure:
+        """A Plotly figure: the envelope spectrum with the faults' lines, the modulation map, the
+        spectrum, the velocity spectrum, a few turns of the waveform, and a speed that changed.
+
+        A notebook shows it; elsewhere call its `show()` or `write_html(path)`.
+        """
+        from bjax.report.plots import plot_result
+
+        return plot_result(self)
+
+    def to_frame(self) -> pandas.DataFrame:
+        """A pandas DataFrame of one row, with the columns of the CSV file."""
+        from bjax.report.frames import results_frame
+
+        return results_frame([self])
+
+    def _repr_html_(self) -> str:
+        from bjax.report.notebook import result_html
+
+        return result_html(self)
 
 
 @dataclass(frozen=True)

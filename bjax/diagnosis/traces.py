@@ -38,7 +38,7 @@ class Curve(NamedTuple):
 
     @property
     def end(self) -> float:
-        return self.start + self.step * (len(self.values) - 1)
+        return self.start + self.step * (self.values.shape[-1] - 1)
 
 
 class Coarse(NamedTuple):

@@ -22,11 +22,15 @@ def results_frame(results: Sequence[Result | Failure]) -> pandas.DataFrame:
     frame = pandas.DataFrame(map(flattened, results), columns=columns(list(labels)))
     zoned = {pandas.Timestamp(time).tz is not None for time in frame["timestamp"].dropna()}
     if len(zoned) == 1:
-        frame["timestamp"] = pandas.to_datetime(frame["timestamp"], format="ISO8601", utc=zoned.pop())
+        frame["timestamp"] = pandas.to_datetime(
+            frame["timestamp"], format="ISO8601", utc=zoned.pop()
+        )
     return frame
 
 
 def model_frame(model: Model) -> pandas.DataFrame:
     counts = model.provenance.training["recordings"]
-    rows = [(label, "+".join(model.fault_types[label]), counts.get(label)) for label in model.labels]
+    rows = [
+        (label, "+".join(model.fault_types[label]), counts.get(label)) for label in model.labels
+    ]
     return pandas.DataFrame(rows, columns=["label", "fault_type", "recordings"])

@@ -45,7 +45,9 @@ def plot_results(results: Sequence[Result]) -> plotly.graph_objects.Figure:
     dated = all(result.timestamp for result in results)
     groups = defaultdict(list)
     for number, result in enumerate(results, 1):
-        groups[result.verdict, result.concern].append((result.timestamp if dated else number, result))
+        groups[result.verdict, result.concern].append(
+            (result.timestamp if dated else number, result)
+        )
 
     def panel(title: str, unit: str, value: Callable[[Result], float | None]) -> Figure:
         traces = [
@@ -65,7 +67,7 @@ def plot_results(results: Sequence[Result]) -> plotly.graph_objects.Figure:
         ]
         return Figure(title, "" if dated else "recording", unit, traces, height=200)
 
-    units = ", ".join(sorted({result.unit or "not stated" for result in results}))
+    units = ", ".join(sorted({result.unit or "unit not stated" for result in results}))
     panels = [
         panel("Strongest line of a bearing's fault", "dB over the floor", _bearing_db),
         panel("RMS", units, lambda result: result.rms),

@@ -112,7 +112,7 @@ def _print_rows(
 
 
 def _wrapped(title: str, text: str, width: int, summary: Summary) -> list[str]:
-    """Findings take no more lines than the urgent ones, or the first, need; the rest are counted."""
+    """Findings take the lines that the urgent ones or the first need; the rest are counted."""
     if cell_len(text) <= width:
         return [text]
     if title != "findings":

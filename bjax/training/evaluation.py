@@ -16,6 +16,7 @@ from bjax.training.verdict_scores import VerdictTally
 
 if TYPE_CHECKING:
     import pandas
+    import plotly.graph_objects
 
 _GROUPINGS = ("class", "recording", "condition", "fold")
 
@@ -57,6 +58,17 @@ class Evaluation(dict[str, Any]):
             raise InputError(f"by is {by!r}; use window, {', '.join(_GROUPINGS)}.")
         scores = dict(enumerate(self["by_fold"], 1)) if by == "fold" else self[f"by_{by}"]
         return pandas.DataFrame.from_dict(scores, orient="index").rename_axis(by)
+
+    def plot(self) -> plotly.graph_objects.Figure:
+        """A Plotly figure of the accuracy beside its baselines', and of the confusion matrix."""
+        from bjax.report.plots import plot_evaluation
+
+        return plot_evaluation(self)
+
+    def _repr_html_(self) -> str:
+        from bjax.report.notebook import evaluation_html
+
+        return evaluation_html(self)
 
 
 def score(run: FoldRun, folds: Sequence[FoldAnswers]) -> Evaluation:

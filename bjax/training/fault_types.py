@@ -76,7 +76,9 @@ def counterpart(label: str, kinds: list[str], taught: Mapping[str, list[str]]) -
 def _kinds_in_lines(recordings: Sequence[Recording]) -> list[str]:
     """Some faults show no lines, so their absence does not make a class healthy."""
     examined = recordings[:: -(-len(recordings) // _EXAMINED_A_CLASS)]
-    verdicts = Counter(inspect(r).verdict for r in examined if r.n_samples >= FEWEST_SAMPLES)
+    verdicts = Counter(
+        inspect(r, traces=False).verdict for r in examined if r.n_samples >= FEWEST_SAMPLES
+    )
     likeliest = max(DAMAGED, key=verdicts.__getitem__)
     if 2 * verdicts[likeliest] > len(examined):
         return [likeliest]

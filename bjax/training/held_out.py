@@ -99,7 +99,7 @@ class FoldRun:
         def verdict_on(recording: Recording) -> str:
             verdict, probabilities = UNKNOWN, {UNKNOWN: 1.0}
             if recording.n_samples >= FEWEST_SAMPLES:
-                result = model.diagnose(recording, jobs=self.trainer.jobs)
+                result = model.diagnose(recording, jobs=self.trainer.jobs, traces=False)
                 verdict, probabilities = result.verdict, result.probabilities
             stated = recording.fault_type
             tally.add(str(recording.label), verdict, probabilities, model.fault_types, stated)
