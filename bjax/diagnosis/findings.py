@@ -13,6 +13,7 @@ from bjax.dsp.measurement import Measurement
 from bjax.dsp.modulation_map import WIDE_BANDS
 from bjax.machine.faults import BEARING_FAULT, CAGE, DAMAGED, FAULTS, ROLLING_ELEMENT
 from bjax.machine.geometry import FaultOrders, fault_families
+from bjax.model.builtin import ECHO
 from bjax.recordings.units import VELOCITY
 
 SUSPECT = "possible_bearing_fault"
@@ -106,7 +107,7 @@ def _as_finding(kind: str, lines: Lines, channel: str) -> Finding:
 
 def _damage(families: Sequence[Lines], channel: str) -> Iterator[Finding]:
     """The channel's fault and any second one, or else its likeliest suspect."""
-    by_chance = sorted(families, key=lambda lines: -sum(lines.chances[f] for f in FAULTS))
+    by_chance = sorted(families, key=lambda lines: -lines.damage * (1 - lines.chances[ECHO]))
     ranked = [lines for lines in by_chance if lines.damage >= DAMAGE and lines.excess_db >= 0]
     if not ranked:
         if suspect := next(filter(_is_suspect, by_chance), None):

@@ -24,6 +24,7 @@ UNEXPLAINED = "unexplained"
 
 # Real plants have more machine lines, and real defects more shapes, than the simulator makes.
 _ODDS = {SHAFT_HARMONICS: 0.5, GEAR_OR_VANE: 0.5, ELECTRICAL: 0.5, BALL_PASS: 3.0, UNEXPLAINED: 1.5}
+_SIDEBAND_DB, _SIDEBAND_ODDS = 5.0, 0.2
 _SAME_LINE = 0.003  # the share within which a line is a confirmed shaft's, or the mains'
 _USUAL_SLIP = 0.012
 _WRONG_GEOMETRY = 0.01  # the weight left to a fault whose line is due elsewhere
@@ -132,6 +133,8 @@ def _damage(chances: np.ndarray, sources: np.ndarray, columns: dict[str, np.ndar
     # Whatever its shape, a line just where a fault's is due, and no shaft's can be, is no chance.
     exact = (columns["chance_fit"] < _USUAL_SLIP / 2) & (columns["from_machine"] > SLIP)
     odds = np.maximum(odds, exact & (sources == BALL_PASS))
+    # A wrong bearing can put a fault's line on a sideband of the true one.
+    odds *= np.where(columns["neighbours_lead"] > _SIDEBAND_DB, _SIDEBAND_ODDS, 1)
     return odds / (1 + odds)
 
 

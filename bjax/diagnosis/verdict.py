@@ -64,10 +64,11 @@ def diagnose(
     model: str,
     jobs: int,
     traces: bool,
+    examined: Examination | None = None,
 ) -> Diagnosis:
-    """`model` is the identity."""
+    """`model` is the identity, and `examined` the recording's examination, if it is at hand."""
     recording = usable(recording)
-    examined = examine(measure(recording))
+    examined = examined or examine(measure(recording))
     [assessed] = classifier.assess([recording], jobs, [examined.measured])
     chances = dict(zip(classifier.labels, assessed.probabilities.tolist(), strict=True))
     opinion = _Opinion(chances, fault_types, _out_of_depth(recording, classifier.framing, assessed))

@@ -14,7 +14,7 @@ _USUAL_SHAFT_HZ = 25.0  # a four-pole motor, assumed until the signal says other
 _ORDERS = 44  # reach the fourth harmonic of most bearings' lines, with its sidebands
 _HARMONICS = 3.3  # of a stated bearing with more rolling elements than that allows
 _LOWEST_REACH_HZ = 500.0  # so that a speed stated far too low hides no line
-_FAR_OFF = 1.5  # A speed that was wrong by this factor gave the wrong resolution.
+_FAR_OFF = 1.08  # A speed that was wrong by more than a nameplate's gave the wrong resolution.
 
 
 @dataclass(frozen=True, eq=False)

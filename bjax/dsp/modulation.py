@@ -103,6 +103,9 @@ def demodulate(
         inside += constants.log_offset
         np.log(inside, out=inside)
         inside -= inside.mean(axis=-1, keepdims=True)
+        if even_steps is not None:  # A level that rises with the speed is no modulation.
+            ramp = np.linspace(-1, 1, inside.shape[-1], dtype=np.float32)
+            inside -= (inside @ ramp)[..., None] * (ramp / (ramp @ ramp))
         squared[..., :edge] = squared[..., length - edge :] = 0
         lines = fft.rfft(squared)[..., : kept + 1] * (2 / inside.shape[-1])
         powers[:, numbers, : 2 * kept : 2] = power(lines[..., :kept])

@@ -14,6 +14,7 @@ from scipy import fft
 from bjax.dsp.modulation import POINTS_A_BIN, Demodulation, band_tree, demodulate
 from bjax.dsp.spectra import TINY, fade_ends, local_median, power
 from bjax.dsp.speed.motion import Motion
+from bjax.dsp.speed.traces import read_between
 
 #: Turns in a stretch. Finer than 1/32 of an order, slip and a wandering speed only smear a line.
 TURNS = 32
@@ -26,6 +27,7 @@ _SAMPLES_AT_ONCE = 2**17  # so that the work stays in the processor's cache
 _NARROWEST_ORDERS = 12  # A band must span a fault's rate about twice to show it.
 _MOST_HALVINGS = 64  # Narrower than this share of the range, a band holds too little noise.
 _FLOOR_POINTS = 256  # four orders, so that the broad hump of a damaged ball is no part of the floor
+_FINER = 4  # times the samples, so that straight lines between them add no tones of their own
 _KNOTS = 257  # eight a turn
 
 
@@ -117,7 +119,11 @@ def map_modulation(
     squares, kurtosis = np.zeros((len(bands), n_points), np.float32), []
     for frames, even_steps in _stretches(samples, fs, motion, starts, length):
         centred = ((frames - frames.mean(axis=1, keepdims=True)) / scale).astype(np.float32)
-        values = fft.rfft(fade_ends(centred))
+        values = by_angle = fft.rfft(fade_ends(centred))
+        if even_steps is not None:
+            by_angle, values = _without_moving_tones(
+                values[0], even_steps[0], frames.shape[1], length
+            )
         # A frame lasts as long as its turns took, and the same hertz are then other bins.
         stretch = frames.shape[1] / length
         shifted = [(int(start * stretch), max(2, int(width * stretch))) for start, width in bands]
@@ -126,9 +132,7 @@ def map_modulation(
         )
         squares += envelopes.power.sum(axis=0)
         kurtosis.append(envelopes.kurtosis)
-        if even_steps is not None:
-            values = fft.rfft(_resampled(centred[0], even_steps[0], length))[None]
-        spectrum += _hann_power(values).sum(axis=0)
+        spectrum += _hann_power(by_angle).sum(axis=0)
 
     squares /= count
     edges = np.array([(start, start + width) for start, width in bands])
@@ -160,9 +164,28 @@ def _stretches(
         yield _Stretches(samples[None, first : first + size], ((places - first) / size)[None])
 
 
-def _resampled(frame: np.ndarray, even_steps: np.ndarray, length: int) -> np.ndarray:
-    shares = np.interp(np.arange(length) / length, np.linspace(0, 1, _KNOTS), even_steps)
-    return np.interp(shares * len(frame), np.arange(len(frame)), frame)
+def _without_moving_tones(
+    values: np.ndarray, even_steps: np.ndarray, size: int, length: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """A frame's spectrum by angle, and that by time with the shaft's tones cut down to the floor.
+
+    They are sharp only by angle. Left in, they would beat with each other in the envelope.
+    """
+    knots, n = np.linspace(0, 1, _KNOTS), fft.next_fast_len(2 * size, real=True)
+    by_angle = _read_at(values, size, np.interp(np.arange(n) / n, knots, even_steps))
+    magnitude, constants = np.abs(by_angle), Demodulation()
+    ceiling = constants.tone_ceiling * local_median(magnitude, constants.tone_bins)
+    rest = by_angle * (ceiling / np.maximum(ceiling, magnitude))
+    by_time = _read_at(rest, n, np.interp(np.arange(size) / size, even_steps, knots))
+    kept = np.zeros((1, length // 2 + 1), np.complex64)
+    kept[0, : len(by_angle)] = by_angle[: kept.shape[1]] * (length / n)
+    return kept, by_time[None]
+
+
+def _read_at(values: np.ndarray, size: int, shares: np.ndarray) -> np.ndarray:
+    """The spectrum of `size` samples, given theirs, when they are read at these shares of them."""
+    fine = fft.irfft(values, _FINER * size) * _FINER
+    return fft.rfft(read_between(fine, shares * len(fine)))
 
 
 def _hann_power(values: np.ndarray) -> np.ndarray:
