@@ -17,12 +17,12 @@ def pulse_times(samples: np.ndarray, fs: float) -> np.ndarray:
     """Seconds at which a pulse train rises, between samples. Ripple does not trigger it twice."""
     blocks = np.array_split(samples, min(_LEVEL_BLOCKS, len(samples)))
     rank = min(2, len(blocks) - 1)
-    low = np.sort([float(block.min()) for block in blocks])[rank]
-    high = np.sort([float(block.max()) for block in blocks])[-1 - rank]
+    low = float(np.sort([np.nan_to_num(np.fmin.reduce(block)) for block in blocks])[rank])
+    high = float(np.sort([np.nan_to_num(np.fmax.reduce(block)) for block in blocks])[-1 - rank])
     armed_below, fires_above = low + 0.35 * (high - low), low + 0.6 * (high - low)
     found, armed = [np.empty(0)], False
     for start in range(0, len(samples) - 1, _CHUNK):
-        chunk = samples[start : start + _CHUNK + 1].astype(np.float64)
+        chunk = np.nan_to_num(samples[start : start + _CHUNK + 1].astype(np.float64), nan=low)
         above = chunk > fires_above
         rises = np.flatnonzero(above[1:] & ~above[:-1])
         lows = np.cumsum(chunk < armed_below) + armed

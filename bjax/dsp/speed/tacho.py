@@ -39,7 +39,7 @@ def tacho_speeds(recording: Recording, tacho: Tacho, times: np.ndarray) -> Tacho
     else:
         # A second either side of an excerpt, so that its first and last turns are whole.
         first, last = (max(0, round(t * tacho.fs)) for t in (times[0] - 1, times[-1] + 1))
-        if len(samples := np.nan_to_num(tacho.values[first:last])) < _FEWEST_PULSES:
+        if len(samples := tacho.values[first:last]) < _FEWEST_PULSES:
             return None
         pulses = pulse_times(samples, tacho.fs) + first / tacho.fs
     if not len(pulses):
