@@ -129,4 +129,6 @@ def stacked(figures: Sequence[Figure], title: str) -> plotly.graph_objects.Figur
     margin = {"l": 60, "r": 20, "t": 90, "b": 50}
     heading = {"text": as_text(title), "x": 0.01, "y": 1, "yanchor": "top", "pad": {"t": 14}}
     height = total + margin["t"] + margin["b"]
+    # That button uploads the plot's data.
+    whole.update_layout(modebar_remove=["sendChartToCloud"])
     return whole.update_layout(_LOOK, template="none", title=heading, height=height, margin=margin)

@@ -1,9 +1,12 @@
-"""Headless Chromium, driven as a reader would."""
+"""A few results, and headless Chromium to read their pages in."""
 
 import os
 import shutil
+from dataclasses import replace
 
 import pytest
+
+import bjax
 
 LAPTOP, PHONE = (1366, 768), (390, 844)
 FLAGS = [
@@ -61,3 +64,11 @@ def drawn(browser):
         return figure
 
     return scroll_to
+
+
+@pytest.fixture(scope="session")
+def results():
+    """Of a sound bearing, an inner fault at 1500 rpm, and an outer fault in a run-up."""
+    cases = [("normal", 1500), ("inner", 1500), ("outer", (1300, 1700))]
+    recordings = (bjax.simulate(fault, speed_rpm=rpm, seconds=3) for fault, rpm in cases)
+    return [bjax.inspect(replace(r, path=f"site/{r.label}.wav")) for r in recordings]
