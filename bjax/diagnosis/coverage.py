@@ -9,9 +9,10 @@ import numpy as np
 from bjax.diagnosis.reasons import Code, Reason
 from bjax.dsp.measurement import Measurement
 from bjax.dsp.modulation_map import BAND_SHARE, Spectrum
+from bjax.dsp.spectra import peaks
+from bjax.machine.parts import MAINS_HZ, MAINS_LINES_HZ
 from bjax.recordings.quality import is_dead
 from bjax.recordings.units import ACCELERATION
-from bjax.views.families import MAINS_LINES_HZ
 
 FEWEST_TURNS = 8  # Fewer cannot part a fault's line from its sidebands and the shaft's harmonics.
 # Defects ring the housing at some kilohertz, above what the shaft and the gears make. A very slow
@@ -23,6 +24,7 @@ _STILL_G = 0.003  # RMS; a sensor's own noise is about a third of this
 _STILL_LEVELS = 8  # A converter that uses so few steps hears only itself.
 _FLAT_DB = 4.0  # White noise's floor varies by less, over so many blocks.
 _BLOCKS = 32
+_TONE_DB = 20.0  # Noise never reaches it.
 _SPEED_IN_DOUBT = (Code.SPEED_DOUBTED, Code.SPEED_AMBIGUOUS)
 
 
@@ -96,5 +98,9 @@ def _band_hz(spectrum: Spectrum) -> float:
 
 
 def _is_white(spectrum: Spectrum) -> bool:
+    """A flat floor, with no tone on it but the mains' harmonics."""
     floors = _floors(spectrum)
-    return bool(floors.min() > 0 and np.ptp(10 * np.log10(floors)) < _FLAT_DB)
+    if not floors.min() > 0 or np.ptp(10 * np.log10(floors)) > _FLAT_DB:
+        return False
+    multiples = peaks(spectrum.db, _TONE_DB)[0][:, None] * spectrum.step / MAINS_HZ
+    return bool((np.abs(multiples - np.rint(multiples)) < 0.05).any(axis=1).all())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from bjax.diagnosis.decision import Decision
 from bjax.diagnosis.findings import CLEAR_DB, Finding, channel_name
 from bjax.diagnosis.lines import Lines
 from bjax.diagnosis.wording import word
-from bjax.dsp.families import SLIP
+from bjax.dsp.families import HARMONICS, SLIP
 from bjax.dsp.measurement import Measurement
 from bjax.machine.faults import DAMAGED, FAULTS, INNER, OUTER
 from bjax.views.families import Setting
@@ -80,11 +80,18 @@ def gather_evidence(
     chosen = {}
     for fault, due in expected.items():
         near = [lines for lines in own if np.abs(lines.hz / due - 1).min() <= 1.5 * SLIP]
-        chosen[fault] = near[0] if near else None
+        absent = replace(
+            own[-1],
+            hz=float(np.median(due)),
+            score_db=0.0,
+            harmonics_db=(0.0,) * len(HARMONICS),
+            sidebands_db=(0.0, 0.0),
+        )
+        chosen[fault] = near[0] if near else absent
     for finding in reversed(findings):
-        if finding.kind in FAULTS and (lines := behind(finding)) in own:
-            chosen[finding.kind] = lines
-    combs = {f: _comb(lines, shaft * (f in (OUTER, INNER))) for f, lines in chosen.items() if lines}
+        if finding.kind in FAULTS and (found := behind(finding)) and found in own:
+            chosen[finding.kind] = found
+    combs = {f: _comb(lines, shaft * (f in (OUTER, INNER))) for f, lines in chosen.items()}
     further = [f.kind for f in findings if f.kind in FAULTS and f.kind != decided.verdict]
     return Evidence(
         decided.verdict,

@@ -31,6 +31,7 @@ _IMPULSIVE = 5.0  # envelope kurtosis of the wide bands; noise has 2, and sound 
 _DEPTH_OF_IMPACTS = 0.2  # Lines this deep in the wide bands account for impulsiveness.
 #: Sound rigs' stray lines modulate the wide bands by less.
 DEEP = 0.17
+_SHARP_DB = 5.0  # So do lines this high: brief impacts are spiky, and yet shallow.
 _LEADING_SHARE = 0.5  # of the velocity's power, for the shaft's tone to be unbalance-like
 _STRONG_TONE_DB = 20.0
 
@@ -87,7 +88,9 @@ def list_findings(measured: Measurement, families: Sequence[Lines]) -> list[Find
         found = measured.maps[channel]
         kurtosis = float(found.kurtosis[:WIDE_BANDS].max())
         explained = any(f.kind in DAMAGED for f in damage) or any(
-            lines.depth > _DEPTH_OF_IMPACTS and (lines.order or 1) > 0.9 for lines in own
+            (lines.depth > _DEPTH_OF_IMPACTS or lines.excess_db > _SHARP_DB)
+            and (lines.order or 1) > 0.9
+            for lines in own
         )
         erratic = found.drift > ERRATIC and not any(f.kind in DAMAGED for f in damage)
         if erratic or (kurtosis > _IMPULSIVE and not explained):

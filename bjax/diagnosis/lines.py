@@ -9,9 +9,9 @@ import numpy as np
 from bjax.dsp.families import SLIP
 from bjax.dsp.measurement import Measurement
 from bjax.machine.faults import CAGE, FAULTS, INNER, ROLLING_ELEMENT
-from bjax.machine.parts import Bearing
+from bjax.machine.parts import MAINS_LINES_HZ, Bearing
 from bjax.model.builtin import CLASSES, ECHO, classify_families
-from bjax.views.families import MAINS_LINES_HZ, Setting, describe_families
+from bjax.views.families import Setting, describe_families
 
 # What a sound machine's lines are, as an analyst would name them.
 ONCE_A_TURN = "impacts_once_a_turn"
@@ -25,6 +25,7 @@ UNEXPLAINED = "unexplained"
 # Real plants have more machine lines, and real defects more shapes, than the simulator makes.
 _ODDS = {SHAFT_HARMONICS: 0.5, GEAR_OR_VANE: 0.5, ELECTRICAL: 0.5, BALL_PASS: 3.0, UNEXPLAINED: 1.5}
 _SIDEBAND_DB, _SIDEBAND_ODDS = 5.0, 0.2
+_IN_STEP, _IN_STEP_ODDS = 0.0012, 0.15
 _SAME_LINE = 0.003  # the share within which a line is a confirmed shaft's, or the mains'
 _USUAL_SLIP = 0.012
 _WRONG_GEOMETRY = 0.01  # the weight left to a fault whose line is due elsewhere
@@ -133,6 +134,12 @@ def _damage(chances: np.ndarray, sources: np.ndarray, columns: dict[str, np.ndar
     # Whatever its shape, a line just where a fault's is due, and no shaft's can be, is no chance.
     exact = (columns["chance_fit"] < _USUAL_SLIP / 2) & (columns["from_machine"] > SLIP)
     odds = np.maximum(odds, exact & (sources == BALL_PASS))
+    # Few defects keep step with the shaft, and those lie beside one of the bearing's own lines.
+    in_step = columns["confirmed"] & (columns["from_machine"] < _IN_STEP)
+    elsewhere = np.where(
+        np.isnan(columns["from_any_fault"]), 0.5, columns["from_any_fault"] > SLIP / 2
+    )
+    odds *= _IN_STEP_ODDS ** (in_step * (0.5 + elsewhere))
     # A wrong bearing can put a fault's line on a sideband of the true one.
     odds *= np.where(columns["neighbours_lead"] > _SIDEBAND_DB, _SIDEBAND_ODDS, 1)
     return odds / (1 + odds)
@@ -140,19 +147,16 @@ def _damage(chances: np.ndarray, sources: np.ndarray, columns: dict[str, np.ndar
 
 def _excess_db(columns: dict[str, np.ndarray], chances: np.ndarray) -> np.ndarray:
     """Lines count as damage by their height, or where slip or lapses blur them, by their depth."""
-    slow = columns["order"] < 1
-    by_height = (
-        np.maximum(columns["margin"], columns["first"] - _LONE_LINE_DB) - _SLOW_LINES_DB * slow
-    )
-    by_height += _INNER_DB * (chances[:, : len(FAULTS)].argmax(axis=1) == FAULTS.index(INNER))
-    deep = (columns["wide_depth"] > _DEEP) & (columns["later_wide_depth"] > _DEEP / 3) & ~slow
-    # Gears and belts beat erratically too, so away from a stated bearing's lines it takes more.
+    # Gears and belts are spiky too, so away from a stated bearing's lines it takes more.
     due = np.min([columns[f"from_{line}"] for line in (*FAULTS, "twice_cage")], axis=0) < SLIP
     spiky = columns["wide_kurtosis"] > np.where(due, _SPIKY, 2 * _SPIKY)
-    erratic = (columns["drift"] > ERRATIC) & spiky
-    return np.where(
-        deep | erratic, np.maximum(by_height, columns["first"] - _BLURRED_DB), by_height
-    )
+    slow = columns["order"] < 1
+    by_height = np.maximum(columns["margin"], columns["first"] - _LONE_LINE_DB)
+    by_height -= _SLOW_LINES_DB * (slow & ~(columns["wide_kurtosis"] > 2 * _SPIKY))
+    by_height += _INNER_DB * (chances[:, : len(FAULTS)].argmax(axis=1) == FAULTS.index(INNER))
+    deep = (columns["wide_depth"] > _DEEP) & (columns["later_wide_depth"] > _DEEP / 3) & ~slow
+    blurred = deep | ((columns["drift"] > ERRATIC) & spiky)
+    return np.where(blurred, np.maximum(by_height, columns["first"] - _BLURRED_DB), by_height)
 
 
 def _placed_by_geometry(chances: np.ndarray, columns: dict[str, np.ndarray]) -> np.ndarray:
@@ -199,9 +203,9 @@ def _sound_sources(
     due = np.concatenate([[], *setting.expected_hz.values()])
     sources = {
         GEAR_OR_VANE: stated_wheel | (locked(1) & (orders > _VANES - 0.5) & leads_the_shaft),
-        ONCE_A_TURN: locked(1) & (np.rint(orders) == 1) & (columns["kurtosis"] > _SPIKY),
+        ONCE_A_TURN: locked(1) & (np.rint(orders) == 1) & (columns["wide_kurtosis"] > _SPIKY),
         SHAFT_HARMONICS: harmonic | locked(0.5),  # A four-stroke engine's cycle is two turns.
-        ELECTRICAL: at(MAINS_LINES_HZ) | supply,
+        ELECTRICAL: at(np.array(MAINS_LINES_HZ)) | supply,
         BALL_PASS: at(due, SLIP / 2 * hz),
         # With the speed stated twice too high, an outer race's line is below any race's order too.
         SLOWER_SHAFT: orders < _BELOW_ANY_RACE / 2,

@@ -16,6 +16,8 @@ _STEPS_A_POINT = 4  # so that the high harmonics step over no line
 _APART = 3  # points, within which two fundamentals are one
 _SLOWEST = 12  # points: six cycles a stretch. Slower modulation is drift.
 _STRONGEST = 6  # families of any kind, and as many again that are no harmonic of the shaft
+_NOISE_DB, _NOISE_WEIGHT = 5.0, 0.7  # over the curve's median; and how much of that is taken off
+_NEARBY = np.linspace(-0.75, 0.75, 7)  # points by which one band's best comb may differ
 #: Slip moves a line by 1 or 2%, and a stated speed that the signal does not confirm a little more.
 SLIP = 0.03
 
@@ -42,29 +44,33 @@ def strongest_families(
 ) -> Families:
     """Scan along the fundamental for the strongest families, and each expected range's best."""
     curve = found.best_db + found.wide_db
+    # Noise at a missing harmonic would pull a lone line aside, so it counts for less.
+    curve -= _NOISE_WEIGHT * np.minimum(curve, np.median(curve) + _NOISE_DB)
     count = max(len(curve) // 2, _SLOWEST + 1)
     scores = _comb(curve, np.arange(count * _STEPS_A_POINT) / _STEPS_A_POINT).reshape(count, -1)
     fundamentals = np.arange(count) + scores.argmax(axis=1) / _STEPS_A_POINT
     best = scores.max(axis=1)
     best[:_SLOWEST] = 0
-    around = np.lib.stride_tricks.sliding_window_view(np.pad(best, _APART), 2 * _APART + 1)
-    tops = np.flatnonzero(around.argmax(axis=1) == _APART)
+    tops = _maxima(best, _APART)
     tops = tops[np.argsort(-best[tops], kind="stable")]
     others = tops[_STRONGEST:]
     if shaft_hz:
         turn = shaft_hz / found.step
         others = others[np.abs(fundamentals[others] - np.rint(others / turn) * turn) > 1]
-    chosen = [*tops[:_STRONGEST], *others[:_STRONGEST]]
+    chosen, humps = [*tops[:_STRONGEST], *others[:_STRONGEST]], _maxima(best, 1)
     for low, high in expected_hz:
-        first, last = int(low / found.step), min(int(high / found.step) + 2, count)
-        if first < last:
-            chosen.append(first + best[first:last].argmax())
+        inside = humps[(humps >= low / found.step - 1) & (humps <= high / found.step + 1)]
+        chosen += inside[np.argsort(best[inside])[-1:]].tolist()
 
-    nearby = fundamentals[np.unique(chosen or [_SLOWEST])][:, None] + np.linspace(-0.75, 0.75, 7)
-    by_band = _comb(found.db, np.maximum(nearby, 1)).transpose(1, 0, 2).reshape(len(nearby), -1)
-    bands, shifts = np.divmod(by_band.argmax(axis=1), nearby.shape[1])
-    points, heights = np.maximum(nearby[np.arange(len(nearby)), shifts], 1), by_band.max(axis=1)
+    points = fundamentals[np.unique(chosen or [_SLOWEST])]
+    by_band = _comb(found.db, points[:, None] + _NEARBY).max(axis=2)
+    bands, heights = by_band.argmax(axis=0), by_band.max(axis=0)
     order = np.argsort(-heights, kind="stable")
     places = np.rint(points[order, None] * HARMONICS).astype(np.intp)
     lines = found.db[bands[order, None], np.minimum(places, len(curve) - 1)] * (places < len(curve))
     return Families(points[order], bands[order], heights[order], lines)
+
+
+def _maxima(values: np.ndarray, reach: int) -> np.ndarray:
+    around = np.lib.stride_tricks.sliding_window_view(np.pad(values, reach), 2 * reach + 1)
+    return np.flatnonzero(around.argmax(axis=1) == reach)

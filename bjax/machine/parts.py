@@ -6,6 +6,10 @@ from dataclasses import dataclass
 
 from bjax.machine.geometry import FaultOrders
 
+MAINS_HZ = (50.0, 60.0)
+#: The mains, and what its magnetic and rectified forms pulse at.
+MAINS_LINES_HZ = tuple(hz * multiple for hz in MAINS_HZ for multiple in (1, 2, 4, 6))
+
 
 @dataclass(frozen=True)
 class Bearing:

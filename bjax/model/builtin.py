@@ -1,11 +1,14 @@
 """The built-in model: a weighted deep forest, trained on simulated machines alone, that says of
-each family of lines whether a damaged bearing made it."""
+each family of lines what made it.
+
+A first forest scans the families one by one. The cascade then reads each family beside its class
+vector and the pooled vectors of the others, since a fault shows in several families at once.
+"""
 
 from __future__ import annotations
 
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,14 +16,12 @@ from bjax.machine.faults import FAULTS
 from bjax.storage.archive import read_archive
 from bjax.storage.sections import section
 from bjax.views.families import Columns, as_rows
-
-if TYPE_CHECKING:
-    from forest_numba.cascade import Cascade
+from forest_numba.cascade import Cascade
 
 PATH = Path(__file__).with_name("builtin.bjax")
-#: A harmonic or a sideband of a fault's first line.
+#: A harmonic, a fraction or a sideband of a fault's first line.
 ECHO = "echo"
-#: Noise, or what a sound bearing or the rest of the machine makes.
+#: Noise, or what the rest of the machine makes.
 SOUND = "sound"
 CLASSES = (*FAULTS, ECHO, SOUND)
 #: Families with less `margin` than this, in dB, are noise, and are not worth a forest's leaves.
@@ -28,12 +29,28 @@ FAINTEST = -7.0
 _NOT_KNOWN = -100.0  # below every real value, so that one split sets such rows apart
 
 
-def forest_input(rows: np.ndarray) -> np.ndarray:
+def classify_families(columns: Columns) -> np.ndarray:
+    """(families, CLASSES) probabilities, from one channel's columns of `describe_families`."""
+    clear = columns["margin"] > FAINTEST
+    chances = np.tile(np.equal(CLASSES, SOUND), (len(clear), 1)).astype(float)
+    if clear.any():
+        chances[clear] = deep_forest(as_rows(columns)[clear])
+    return chances
+
+
+def deep_forest(rows: np.ndarray) -> np.ndarray:
+    """(families, values) of one channel to (families, CLASSES)."""
+    scan, cascade = _stages()
+    rows = scan_input(rows)
+    return cascade.predict_proba(cascade_input(rows, scan.predict_proba(rows), np.zeros(len(rows))))
+
+
+def scan_input(rows: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(rows), np.float32(_NOT_KNOWN), rows)
 
 
-def with_class_vectors(rows: np.ndarray, vectors: np.ndarray, scans: np.ndarray) -> np.ndarray:
-    """The cascade's input: each family's row, its class vector, and its whole scan's, pooled.
+def cascade_input(rows: np.ndarray, vectors: np.ndarray, scans: np.ndarray) -> np.ndarray:
+    """Each family's row, its class vector, and its whole scan's, pooled.
 
     `scans` is (families,), the same for the neighbouring rows that are of one channel.
     """
@@ -41,27 +58,11 @@ def with_class_vectors(rows: np.ndarray, vectors: np.ndarray, scans: np.ndarray)
     starts = np.flatnonzero(np.diff(scans, prepend=-1))
     counts = np.diff(starts, append=len(scans))
     highest, total = (f.reduceat(own, starts).repeat(counts, 0) for f in (np.maximum, np.add))
-    return np.hstack([rows, own, own, highest - own, (total - own)[:, -3:]], dtype=np.float32)
+    # A node tries few columns, so its own vector stands twice, to be tried more often.
+    return np.hstack([rows, own, own, highest - own, (total - own)[:, len(FAULTS) :]], dtype="f4")
 
 
 @cache
-def _stages() -> tuple[Cascade, Cascade]:
-    from forest_numba.cascade import Cascade
-
+def _stages() -> list[Cascade]:
     arrays = read_archive(PATH)[1]
-    return Cascade.from_arrays(section(arrays, "scan")), Cascade.from_arrays(
-        section(arrays, "cascade")
-    )
-
-
-def classify_families(columns: Columns) -> np.ndarray:
-    """(families, CLASSES) probabilities, from the columns of `describe_families`."""
-    scan, cascade = _stages()
-    clear = columns["margin"] > FAINTEST
-    chances = np.tile(np.equal(CLASSES, SOUND), (len(clear), 1)).astype(float)
-    if not clear.any():
-        return chances
-    rows = forest_input(as_rows(columns)[clear])
-    pooled = with_class_vectors(rows, scan.predict_proba(rows), np.zeros(len(rows)))
-    chances[clear] = cascade.predict_proba(pooled)
-    return chances
+    return [Cascade.from_arrays(section(arrays, stage)) for stage in ("scan", "cascade")]

@@ -12,11 +12,19 @@ from bjax.datasets.simulation.random_machine import random_geometry, random_mach
 from bjax.dsp.measurement import measure
 from bjax.machine.faults import CAGE, INNER, NORMAL, OUTER, RACES_AND_ELEMENTS, ROLLING_ELEMENT
 from bjax.machine.geometry import FaultOrders, fault_families
-from bjax.model.builtin import CLASSES, ECHO, FAINTEST, SOUND
+from bjax.model.builtin import CLASSES, ECHO, FAINTEST, PATH, SOUND, cascade_input, scan_input
 from bjax.parallel import map_anywhere
+from bjax.storage.archive import write_archive
+from bjax.storage.sections import nest
 from bjax.views.families import Setting, as_rows, describe_families
+from forest_numba import CascadeForestClassifier
 
-MACHINES = 24_000
+MACHINES = 12_000
+# Trees, and the fewest rows that a node splits. They keep the file under 3 MB.
+_SCAN, _CASCADE = (14, 240), (30, 180)
+# How often the speed is stated exactly, as on a nameplate, wrongly, and not at all.
+_SPEEDS_STATED = (0.35, 0.35, 0.06, 0.24)
+_WRONG_BEARING, _ESTIMATED = 0.14, 0.2  # so that a line's place is never all that counts
 _STATES = {NORMAL: 0.3, OUTER: 0.25, INNER: 0.25, ROLLING_ELEMENT: 0.16, CAGE: 0.04}
 _WRONG_SPEEDS = (0.5, 5 / 6, 0.9, 1.1, 1.2, 2.0)  # other pole counts, other mains, a guess
 
@@ -41,37 +49,21 @@ def simulated_examples(machines: range, jobs: int = -1) -> Examples:
 
 
 def _of_machine(number: int) -> list[Examples]:
-    return _examples(number, *_measured(number))
-
-
-def _measured(number: int):
     rng = np.random.default_rng([3, number])
     fault = str(rng.choice(list(_STATES), p=list(_STATES.values())))
     true = random_machine(rng, fault)
     assert true.speed_rpm
     assert true.orders
-    error = rng.choice(
-        [rng.normal(1, 0.002), rng.normal(1, 0.018), rng.choice(_WRONG_SPEEDS), 0],
-        p=[0.35, 0.35, 0.06, 0.24],
-    )
-    slip = rng.choice([0.002, 0.01], p=[0.6, 0.4]) * (3 if fault == ROLLING_ELEMENT else 1)
-    stated = slipped(true.orders, *rng.normal(1, slip, 2))
-    stated = random_geometry(rng) if rng.uniform() < 0.14 else stated
-    measured = measure(
-        replace(
-            true,
-            speed_rpm=true.speed_rpm * error or None,
-            orders=stated if rng.uniform() < 0.5 else None,
-        )
-    )
-    return rng, fault, true, stated, measured
+    speeds = [rng.normal(1, 0.002), rng.normal(1, 0.018), rng.choice(_WRONG_SPEEDS), 0]
+    stated_rpm = true.speed_rpm * rng.choice(speeds, p=_SPEEDS_STATED)
+    stated = _as_stated(true.orders, fault, rng)
+    orders = stated if rng.uniform() < 0.5 else None  # A bearing helps to find the speed.
+    measured = measure(replace(true, speed_rpm=stated_rpm or None, orders=orders))
 
-
-def _examples(number, rng, fault, true, stated, measured):
     [spectrum], [found], shaft = measured.spectra, measured.maps, measured.shaft
-    known = [(stated,) if rng.uniform() < 0.8 else _estimates(stated), ()] if shaft.hz else [()]
+    bearing = _estimates(stated) if rng.uniform() < _ESTIMATED else (stated,)
     examples = []
-    for geometries in known:
+    for geometries in (bearing, ()) if shaft.hz else ((),):
         setting = Setting(shaft.hz, shaft.confirmed, geometries)
         families, columns = describe_families(spectrum, found, setting)
         turn = true.speed_rpm / 60 / found.step
@@ -80,6 +72,14 @@ def _examples(number, rng, fault, true, stated, measured):
         numbers = (np.full(kept.sum(), n) for n in (number, 2 * number + bool(geometries)))
         examples.append(Examples(as_rows(columns)[kept], classes[kept], *numbers))
     return examples
+
+
+def _as_stated(true: FaultOrders, fault: str, rng: np.random.Generator) -> FaultOrders:
+    """Most loaded bearings keep within 0.2% of their ideal rates; a damaged element slips more."""
+    if rng.uniform() < _WRONG_BEARING:
+        return random_geometry(rng)
+    slip = rng.choice([0.002, 0.01], p=[0.6, 0.4]) * (3 if fault == ROLLING_ELEMENT else 1)
+    return slipped(true, *rng.normal(1, slip, 2))
 
 
 def _estimates(orders: FaultOrders) -> tuple[FaultOrders, ...]:
@@ -117,3 +117,29 @@ def _classes(fault: str, true: FaultOrders, orders: np.ndarray, reach: float) ->
     own = near([line, spacing, 2 * spacing], 0.02) if is_element else near([line], 0.004)
     classes[own] = CLASSES.index(fault)
     return classes
+
+
+def fit_deep_forest(examples: Examples, jobs: int = -1) -> dict[str, np.ndarray]:
+    """The arrays of both stages. The cascade learns from class vectors of unseen machines."""
+
+    def fit(rows: np.ndarray, trees: int, fewest_rows: int) -> CascadeForestClassifier:
+        return CascadeForestClassifier(
+            trees,
+            n_random_forests=1,
+            n_completely_random_forests=0,
+            max_layers=1,
+            min_samples_split=fewest_rows,
+            random_state=0,
+            n_jobs=jobs,
+        ).fit(rows, examples.classes, groups=examples.machines)
+
+    rows = scan_input(examples.rows)
+    scan = fit(rows, *_SCAN)
+    cascade = fit(cascade_input(rows, scan.oof_proba_, examples.scans), *_CASCADE)
+    return nest(scan=scan.cascade_.to_arrays(), cascade=cascade.cascade_.to_arrays())
+
+
+if __name__ == "__main__":
+    write_archive(
+        PATH, {"machines": MACHINES}, fit_deep_forest(simulated_examples(range(MACHINES)))
+    )

@@ -15,10 +15,9 @@ from bjax.dsp.families import HARMONICS, SLIP, Families, strongest_families
 from bjax.dsp.modulation_map import WIDE_BANDS, ModulationMap, Spectrum
 from bjax.machine.faults import CAGE, FAULTS, RACES_AND_ELEMENTS
 from bjax.machine.geometry import FaultOrders, fault_families
+from bjax.machine.parts import MAINS_LINES_HZ
 
 Columns = dict[str, np.ndarray]
-#: The mains, and what its magnetic and rectified forms pulse at.
-MAINS_LINES_HZ = np.outer([50.0, 60.0], [1, 2, 4, 6]).ravel()
 _SIDEBANDS = (-1, 1, -2, 2)
 _SKIRT = 8  # points; nearer than this, a sideband is the line itself
 _SPACING_SHARES = np.geomspace(1 / 26, 1 / 2.2, 160)  # of the fundamental, for any sidebands

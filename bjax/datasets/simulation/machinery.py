@@ -11,8 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bjax.datasets.simulation.rig import Rig
-
-MAINS_HZ = (50.0, 60.0)
+from bjax.machine.parts import MAINS_HZ
 
 
 def spread(rng: np.random.Generator, low: float, high: float) -> float:
@@ -34,7 +33,7 @@ def vanes(rig: Rig, path: np.ndarray) -> np.ndarray:
     """A pump or a fan: tones at the vane-pass rate, and flow noise that pulses at it."""
     count = rig.rng.choice([2, 3, 4, 5, 5, 6, 6, 7, 7, 8, 9, 10, 11, 12, 14, 16])
     gain = rig.pulses(count * rig.turns, spread(rig.rng, 0.15, 8)) * _by_the_shaft(rig, 0.6)
-    tones = _harmonics(rig, count, 3) * spread(rig.rng, 0.02, 2)
+    tones = _harmonics(rig, count, 3) * spread(rig.rng, 0.005, 2)
     return rig.ring(gain * rig.noise(), path) + tones
 
 
@@ -51,15 +50,15 @@ def engine(rig: Rig, path: np.ndarray) -> np.ndarray:
 def _cylinders(rig: Rig, path: np.ndarray, count: int, turns: int) -> np.ndarray:
     rng, order = rig.rng, count / turns
     angles = rig.strikes(order)
-    unequal = np.resize(np.exp(spread(rng, 0.02, 0.5) * rng.standard_normal(count)), len(angles))
-    forces = unequal * np.exp(spread(rng, 0.03, 0.3) * rng.standard_normal(len(angles)))
+    unequal = np.resize(np.exp(spread(rng, 0.005, 0.5) * rng.standard_normal(count)), len(angles))
+    forces = unequal * np.exp(spread(rng, 0.01, 0.3) * rng.standard_normal(len(angles)))
     if rng.uniform() < 0.4:  # Each valve closes too.
         closing = angles + rng.uniform(0.1, 0.6) / order
         angles, forces = np.r_[angles, closing], np.r_[forces, forces * rng.uniform(0.3, 1)]
     angles = angles + spread(rng, 2e-4, 4e-3) * rng.standard_normal(len(angles))
-    blows = rig.impacts(angles, forces, spread(rng, 0.003, 0.2) / order)
+    blows = rig.impacts(angles, forces, spread(rng, 3e-4, 0.2) / order)
     tones = _harmonics(rig, order, 3) + 0.2 * _harmonics(rig, 1 / turns, 4)
-    return rig.ring(blows, path) + tones * spread(rng, 0.02, 1.5)
+    return rig.ring(blows, path) + tones * spread(rng, 0.003, 1.5)
 
 
 def gears(rig: Rig, path: np.ndarray) -> np.ndarray:

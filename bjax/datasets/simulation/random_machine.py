@@ -21,8 +21,8 @@ _MARKED = 0.3  # the share of races and elements that have one
 #: The share of machines that have each source.
 _HOW_COMMON = {
     "vanes": 0.25,
-    "pistons": 0.1,
-    "engine": 0.06,
+    "pistons": 0.12,
+    "engine": 0.09,
     "gears": 0.2,
     "belt": 0.12,
     "inverter": 0.18,
@@ -127,7 +127,7 @@ def _sound_bearing(rig: Rig, orders: FaultOrders, path: np.ndarray, own: np.ndar
     shaft = modulated((1, 0.8, 10), (2, 0.5, 3))
     shaft *= np.exp(spread(rng, 0.005, 0.25) * rig.drift(rig.turns, spread(rng, 1, 10)))
     rolling = modulated((orders.bpfo, 0.5, 2), (orders.bpfi, 0.25, 2), (orders.ftf, 0.6, 20))
-    floor = rig.noise() * spread(rng, 0.05, 1)
+    floor = rig.noise() * spread(rng, 0.05, 3)
     return rig.ring(shaft, path) + spread(rng, 0.2, 1.5) * rig.ring(rolling, own) + floor
 
 
@@ -148,7 +148,7 @@ def _random_defect(rng: np.random.Generator, fault: str) -> Defect:
         lapses=rng.uniform(0.4, 1.5) if erratic else spread(rng, 0.03, 0.7),
         jitter=spread(rng, 0.01, 0.12) if erratic else spread(rng, 0.001, 0.03),
         wander=spread(rng, 2e-4, 0.015 if erratic else 0.003),
-        rattle=spread(rng, 0.004, 0.35),
+        rattle=spread(rng, 0.002, 0.35),
         second_race=rng.uniform(0.4, 1),
     )
 
