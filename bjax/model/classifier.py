@@ -127,6 +127,7 @@ def unpack(meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> Classifier:
     for name, values in (guide | novelty | vars(framing.demodulation)).items():
         require(np.all(np.abs(values) < 1e6), name)
     require(min(*vars(framing.demodulation).values(), *novelty["allowance"]) > 1e-3, "constants")
+    require(framing.demodulation.edge_share < 0.25, "edge share")
     require(all(line.hz > 0 and (line.order or 1) > 0 for line in header.healthy.lines), "lines")
     assert load
     say = guide.pop("say")

@@ -31,7 +31,9 @@ _Turns = Annotated[float, Meta(ge=1, le=1000)]
 def _demodulation() -> Demodulation:
     """For single windows. Counting each impact almost alike lifts a defect's own rate over its
     sidebands, and a wider floor under the tones is steadier."""
-    return Demodulation(tone_ceiling=2.0, tone_bins=256, tilt_blocks=16, log_offset=0.05)
+    return Demodulation(
+        tone_ceiling=2.0, tone_bins=256, tilt_blocks=16, log_offset=0.05, edge_share=0.02
+    )
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ def test_two_seconds_a_class_with_no_speed_and_two_channels(small):
         trained.diagnose(NEW)
 
 
-def test_copies_are_held_out_with_their_window(training):
+def test_augmentations_are_held_out_with_their_window(training):
     data = training_set(training, choose_settings("wdbm", fewest_windows=1), seed=0, jobs=1)
     assert len(data.classes) > data.n_windows
     for train, held in data.folds:
