@@ -1,4 +1,5 @@
 from .datasets.loading import load_recordings as load_recordings
+from .datasets.plant import simulate_plant as simulate_plant
 from .datasets.simulator import simulate as simulate
 from .datasets.simulator import simulated_recordings as simulated_recordings
 from .diagnosis.inspection import inspect as inspect
@@ -12,6 +13,8 @@ from .estimators import RELMClassifier as RELMClassifier
 from .estimators import ViewTransformer as ViewTransformer
 from .estimators import WDBMClassifier as WDBMClassifier
 from .machine.geometry import FaultOrders as FaultOrders
+from .monitoring.history import History as History
+from .monitoring.history import monitor as monitor
 from .recordings.recording import Recording as Recording
 from .recordings.tacho import Tacho as Tacho
 from .training.evaluation import Evaluation as Evaluation

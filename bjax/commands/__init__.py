@@ -15,6 +15,7 @@ from bjax.commands.bench import bench
 from bjax.commands.diagnose import diagnose
 from bjax.commands.flags import with_flags
 from bjax.commands.inspect import inspect
+from bjax.commands.monitor import monitor
 from bjax.commands.process import forgiving_output, unwinding_on_signals
 from bjax.commands.run import run_relm, run_wdbm
 from bjax.errors import InputError, printable
@@ -63,7 +64,7 @@ def _safe(message: str) -> str:
 
 @click.group(
     cls=_Commands,
-    commands=[run_wdbm, run_relm, diagnose, inspect, bench],
+    commands=[run_wdbm, run_relm, diagnose, inspect, monitor, bench],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="bjax")

@@ -84,8 +84,9 @@ class Comparison(NamedTuple):
 class Baseline:
     """Running statistics of the readings that were taken alike and found sound.
 
-    `mean`, `variance` and `lowest` (the lowest mean so far) are (channels, NAMES) in dB, and
-    `envelope` is the mean envelope spectrum.
+    `mean`, `variance`, `lowest` (the lowest mean so far) and the `last` reading are (channels,
+    NAMES) in dB, and `envelope` is the mean envelope spectrum. `flagged` counts the readings with
+    a verdict of damage.
     """
 
     setup: str
@@ -94,12 +95,14 @@ class Baseline:
     mean: np.ndarray
     variance: np.ndarray
     lowest: np.ndarray
+    last: np.ndarray
     envelope: np.ndarray
+    flagged: int = 0
 
     @classmethod
     def starting_at(cls, reading: Indicators) -> Baseline:
         db = reading.db
-        return cls(setup(reading), reading.speed_rpm, 1, db, 0 * db, db, reading.envelope_db)
+        return cls(setup(reading), reading.speed_rpm, 1, db, 0 * db, db, db, reading.envelope_db)
 
     @property
     def is_learned(self) -> bool:
@@ -121,7 +124,7 @@ class Baseline:
         usual = np.minimum(self.mean, self.lowest + _DRIFT)
         gain = np.array([_common_gain(*pair) for pair in zip(db, self.mean, strict=True)])
         net = db - gain[:, None] * IS_AMPLITUDE
-        seen = min(self.count - 1, _MEMORY)
+        seen = min(self.count - 1, 2 * _MEMORY)  # what the running variance is worth
         deviation = np.sqrt(
             (seen * self.variance + _PRIOR_READINGS * _SCATTER**2) / (seen + _PRIOR_READINGS)
         )
@@ -138,12 +141,15 @@ class Baseline:
     def learn(self, db: np.ndarray, reading: Indicators) -> None:
         """Follow a sound reading, whose levels are given without their common gain."""
         self.count += 1
+        self.flagged += bool(reading.damage)
         rate = 1 / min(self.count, _MEMORY)
         # An indicator may be missing on either side, as when the bearing is stated only later.
         mean = np.where(np.isnan(self.mean), db, self.mean)
         step = np.nan_to_num(db - mean)
         self.mean = mean + rate * step
-        self.variance = (1 - rate) * (np.nan_to_num(self.variance) + rate * step**2)
+        # From one reading to the next, so that a trend does not widen its own limit.
+        square, before = np.nan_to_num([(db - self.last) ** 2 / 2, self.variance])
+        self.variance, self.last = before + (square - before) / min(self.count - 1, _MEMORY), db
         self.lowest = np.fmin(self.lowest, self.mean) if self.count > _SETTLED else self.mean
         self.envelope = self.envelope + rate * (reading.envelope_db - self.envelope)
         self.speed_rpm = self.speed_rpm or reading.speed_rpm

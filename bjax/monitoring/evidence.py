@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from bjax.machine.faults import FAULTS, NORMAL
-from bjax.monitoring.baseline import IS_BAND, IS_FLOOR, IS_LINE, Comparison
+from bjax.machine.faults import BEARING_FAULT, FAULTS, NORMAL
+from bjax.monitoring.baseline import IS_BAND, IS_FLOOR, IS_LINE, Baseline, Comparison
 from bjax.monitoring.indicators import NAMES, ORDERS, Indicators, columns
-from bjax.monitoring.judgement import ALARM, WATCH, Cause
+from bjax.monitoring.judgement import ALARM, MISALIGNMENT, UNBALANCE, WATCH, WEAR, Cause
 
 #: What a limit can be set on, and the decibels in a factor of ten.
 LIMITED = {"velocity": 20, "rms": 20, "kurtosis": 10}
@@ -21,9 +22,11 @@ LASTING = 2
 #: Twice the amplitude. Load commonly makes less.
 GAIN_DB = 6.0
 
+_NAGGING = 3  # readings in a row, for what is not yet over a limit or may be knocks
 _JUMP = 2.0  # times the limit's rise
 _CLEAR_DB, _CLEAR_PROBABILITY = 18.0, 0.9  # of lines that need no second look
-_OLD_LINES = 3  # readings; lines that are no higher than in the baseline must show so often
+_WRONG_VERDICTS = 0.02  # the share of sound recordings in which `inspect` finds damage
+_RARE, _MOST_REPEATS = 5e-4, 5  # the chance of a false alarm at any reading; and a bound on waiting
 _LINE_DB = 14.0  # from which a line is no chance peak
 _SMALL_DB, _SMALL_DEVIATIONS = 1.0, 4.0  # a band's rise that counts beside a fault's lines
 _CREEP_DB = 10.0  # Load does not triple the vibration by small steps and stay there.
@@ -31,7 +34,8 @@ _SMOOTH_DB = 0.0  # 1 mm/s, under which any machine is as new however much that 
 _NEAR_LIMIT = 0.9  # of a user's limit; a value must fall below this for the alarm to end
 #: Kurtosis and the RMS follow knocks, and single orders the load, so they raise no alarm alone.
 _ALARMING = IS_FLOOR | IS_LINE | columns("velocity")
-_VELOCITY = NAMES.index("velocity")
+_FOLLOW_KNOCKS = columns("rms", "velocity", *ORDERS)
+_VELOCITY, _KURTOSIS = NAMES.index("velocity"), NAMES.index("kurtosis")
 
 
 class Concern(NamedTuple):
@@ -48,8 +52,10 @@ class Concern(NamedTuple):
 
 
 def counted_shares(reading: Indicators, compared: Comparison) -> np.ndarray:
-    """Each indicator's share of the way to its limit, but for a velocity too low to matter."""
+    """Each indicator's share of the way to its limit, but for what a knock may have raised and
+    a velocity too low to matter."""
     shares = compared.share.copy()
+    shares[(shares[:, _KURTOSIS, None] >= 1) & _FOLLOW_KNOCKS] = 0
     if reading.unit in ("g", "mm/s"):
         shares[reading.db[:, _VELOCITY] < _SMOOTH_DB, _VELOCITY] = 0
     return shares
@@ -65,8 +71,13 @@ def of_rises(reading: Indicators, compared: Comparison, is_learned: bool) -> Ite
         yield Concern(ALARM, 1 if sure else LASTING, Cause.RISE, {})
     elif is_learned and (worst >= 1 or _rings_with_lines(reading, compared)):
         yield Concern(ALARM, LASTING, Cause.RISE, {})
-    if is_learned and shares.max() >= NEAR:
-        yield Concern(WATCH, LASTING, Cause.RISE, {})
+    if is_learned and (worst >= NEAR or shares.max() >= 1):
+        yield Concern(WATCH, _NAGGING, Cause.RISE, {})
+
+
+def has_passed(shares: np.ndarray, status: str) -> bool:
+    """Whether the levels are low enough for an alarm, or a watch, to be ending."""
+    return bool(shares[:, _ALARMING].max() < (CALM if status == ALARM else NEAR))
 
 
 def _rings_with_lines(reading: Indicators, compared: Comparison) -> bool:
@@ -81,17 +92,23 @@ def _rings_with_lines(reading: Indicators, compared: Comparison) -> bool:
     return bool(((rises >= needed).any(axis=1) & (shows | bool(reading.damage))).any())
 
 
-def of_lines(reading: Indicators, compared: Comparison | None, accepted: bool) -> Iterator[Concern]:
-    """Of a verdict of damage. `compared` is None unless a baseline has been learned."""
+def of_lines(
+    reading: Indicators, learned: Baseline | None, shares: np.ndarray, accepted: bool
+) -> Iterator[Concern]:
+    """Of a verdict of damage, which counts with or without a baseline."""
     if not (damage := reading.damage):
         return
     figures: dict[str, float | str] = {"hz": damage.hz, "db": damage.level_db}
-    are_new = compared is not None and compared.share[:, IS_LINE | IS_FLOOR].max() >= 1
-    if are_new or not (compared or accepted):
+    if shares[:, IS_LINE | IS_FLOOR].max() >= 1 or not (learned or accepted):
         is_clear = damage.level_db >= _CLEAR_DB and damage.probability >= _CLEAR_PROBABILITY
         yield Concern(ALARM, 1 if is_clear else LASTING, Cause.FAULT_LINES, figures)
-    else:
-        yield Concern(WATCH if accepted else ALARM, _OLD_LINES, Cause.FAULT_LINES, figures)
+    elif accepted and (not learned or learned.flagged):
+        yield Concern(WATCH, 1, Cause.FAULT_LINES, figures)
+    elif learned:
+        # A point whose verdicts waver must repeat one more often.
+        chance = (learned.flagged + 1) / (learned.count + 1 / _WRONG_VERDICTS)
+        needed = min(math.ceil(math.log(_RARE) / math.log(chance)), _MOST_REPEATS)
+        yield Concern(ALARM, max(needed, LASTING), Cause.FAULT_LINES, figures)
 
 
 def of_gain(gain_db: float, creep_db: float) -> Iterator[Concern]:
@@ -126,8 +143,8 @@ def suggested_cause(shares: np.ndarray) -> str | None:
     if risen[f"{fault}_line"] >= 1:
         return fault
     if risen["strongest_line"] >= 1:
-        return "bearing_fault"
+        return BEARING_FAULT
     order = max(ORDERS, key=risen.__getitem__)
     if risen[order] >= max(NEAR * NEAR, shares[:, IS_FLOOR].max()):
-        return "unbalance" if order == ORDERS[0] else "misalignment_or_looseness"
-    return "wear_or_lubrication" if risen["high_frequency"] >= NEAR else None
+        return UNBALANCE if order == ORDERS[0] else MISALIGNMENT
+    return WEAR if risen["high_frequency"] >= NEAR else None

@@ -9,6 +9,8 @@ import msgspec
 LEARNING, OK, WATCH, ALARM, STOPPED = "learning", "ok", "watch", "alarm", "stopped"
 #: Worst first.
 STATUSES = (ALARM, WATCH, LEARNING, OK, STOPPED)
+#: What a rise may look like, besides a verdict of damage.
+UNBALANCE, MISALIGNMENT, WEAR = "unbalance", "misalignment_or_looseness", "wear_or_lubrication"
 
 
 class Cause(StrEnum):
@@ -29,6 +31,7 @@ class Cause(StrEnum):
     DEAD_SENSOR = auto()
     NOT_YET_CLEARED = auto()
     HEARS_NEIGHBOUR = auto()
+    MARKED = auto()
 
 
 class Rise(msgspec.Struct, frozen=True):
@@ -52,7 +55,8 @@ class Episode(msgspec.Struct, omit_defaults=True):
 
     Args:
         since: When it began, in seconds since 1970.
-        alarms: How many of its readings were in alarm.
+        seen, seen_before: When its grounds were last seen, and the time of the reading before that.
+        alarms: How many of its readings gave grounds for an alarm.
         loudness, growth: The most power that it has added, in dB over the signal's unit and over
             the baseline.
         looks_like: The fault or other cause that the evidence suggests.
@@ -60,6 +64,8 @@ class Episode(msgspec.Struct, omit_defaults=True):
     """
 
     since: float
+    seen: float
+    seen_before: float | None = None
     alarms: int = 0
     loudness: float | None = None
     growth: float | None = None
@@ -69,7 +75,7 @@ class Episode(msgspec.Struct, omit_defaults=True):
 
 class Judgement(msgspec.Struct, frozen=True, omit_defaults=True):
     """`figures` are what the cause's sentence quotes. `share` is the largest rise, as a share of
-    the way to its limit. `previous` is the time of the reading before."""
+    the way to its limit."""
 
     status: str
     cause: Cause
@@ -77,4 +83,3 @@ class Judgement(msgspec.Struct, frozen=True, omit_defaults=True):
     share: float = 0.0
     rises: tuple[Rise, ...] = ()
     episode: Episode | None = None
-    previous: float | None = None

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from bjax.machine.faults import DAMAGED
-from bjax.monitoring.judgement import ALARM, WATCH, Cause, Episode, Judgement
+from bjax.monitoring.judgement import ALARM, WATCH, WEAR, Cause, Episode, Judgement
 
 _HEAD_START = 2  # readings in alarm; one may only be the order of the route
 _LOUDER_DB = 2.0  # Sensors and their mountings differ by about this.
@@ -37,10 +37,12 @@ def source_heard(own: Neighbour, others: Iterable[Neighbour]) -> str | None:
 
 def _explains(other: Neighbour, own: Neighbour) -> bool:
     theirs, ours = other.judged.episode, own.judged.episode
-    if not (theirs and ours and other.judged.status == ALARM and can_hear(own.judged)):
+    # A standstill only interrupts an alarm.
+    is_in_alarm = other.judged.figures.get("was", other.judged.status) == ALARM
+    if not (theirs and ours and is_in_alarm):
         return False
     # A point that is no longer measured must not silence the others for ever.
-    if other.time < (own.judged.previous or other.time) or not _is_same_damage(theirs, ours):
+    if other.time < (ours.seen_before or other.time) or not _is_same_damage(theirs, ours):
         return False
     head_start = theirs.alarms - ours.alarms
     if head_start <= -_HEAD_START:
@@ -50,8 +52,8 @@ def _explains(other: Neighbour, own: Neighbour) -> bool:
 
 def _lead_db(other: Neighbour, own: Neighbour) -> float:
     """In the power that was added; without units, in each one's growth over its own baseline."""
-    theirs, ours = other.judged.episode, own.judged.episode
-    assert theirs and ours
+    if not ((theirs := other.judged.episode) and (ours := own.judged.episode)):
+        return 0.0
     if own.unit == other.unit and own.unit in ("g", "mm/s"):
         return (theirs.loudness or 0) - (ours.loudness or 0)
     return (theirs.growth or 0) - (ours.growth or 0)
@@ -60,7 +62,7 @@ def _lead_db(other: Neighbour, own: Neighbour) -> float:
 def _is_same_damage(theirs: Episode, ours: Episode) -> bool:
     """A line that the neighbour lacks is this point's own, and unbalance explains no wear."""
     if not ours.line:
-        is_worn = [e.looks_like in (*DAMAGED, "wear_or_lubrication", None) for e in (theirs, ours)]
+        is_worn = [e.looks_like in (*DAMAGED, WEAR, None) for e in (theirs, ours)]
         return is_worn[0] or not is_worn[1]
     if not theirs.line:
         return False

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -11,9 +10,10 @@ import numpy as np
 
 from bjax.machine import faults
 from bjax.monitoring import evidence
-from bjax.monitoring.baseline import IS_BAND, IS_LINE, Baseline, Comparison, setup
-from bjax.monitoring.evidence import CALM, GAIN_DB, Concern
-from bjax.monitoring.indicators import NAMES, Indicators
+from bjax.monitoring.baseline import Baseline, Comparison, setup
+from bjax.monitoring.episodes import describe, largest_rises
+from bjax.monitoring.evidence import GAIN_DB, Concern
+from bjax.monitoring.indicators import Indicators
 from bjax.monitoring.judgement import (
     ALARM,
     LEARNING,
@@ -33,9 +33,7 @@ VERSION = 1
 CLEARING = 4
 _MOST_BASELINES = 16  # speeds from 1 to over 5, and a few mountings
 _FITS_DB = 1.5  # A reading this near an earlier baseline has gone back to it.
-_RISES_NAMED = 3
-_LEAST_ADDED = 0.02  # of the power: what cannot be told from nothing
-_RMS, _BROADBAND = NAMES.index("rms"), NAMES.index("broadband")
+_NEAR_SPEED = 0.1  # decades: within a quarter of its speed, a baseline still tells enough for `ok`
 
 
 @dataclass
@@ -73,8 +71,8 @@ class Tracker:
         previous, self.time = self.time, time
         db = reading.db
         own, nearest = self._baselines_for(reading, db)
-        if aside := self._set_aside(reading, own or nearest, time):
-            return Judgement(*aside, episode=copy.copy(self.episode), previous=previous), None
+        if aside := self._set_aside(reading, own or nearest):
+            return Judgement(*aside, episode=copy.copy(self.episode)), None
         concerns = list(evidence.of_limits(reading, limits))
         if own and self.status != ALARM and was_standing(reading, own):
             self.baselines, own, nearest = self.baselines[1:], None, None
@@ -84,30 +82,36 @@ class Tracker:
         against = own if own and (own.is_learned or not nearest) else nearest
         compared = against.compare(db, reading.speed_rpm) if against else None
         is_learned = bool(own and own.is_learned)
-        concerns += evidence.of_lines(reading, compared if is_learned else None, self.accepted)
         shares = np.zeros_like(db)
         if compared:
             shares = evidence.counted_shares(reading, compared)
             concerns += evidence.of_rises(reading, compared, against is not own or is_learned)
+        concerns += evidence.of_lines(reading, own if is_learned else None, shares, self.accepted)
         if compared and is_learned:
             concerns += self._of_gain(compared)
         # A rise cannot be seen to have passed where there is nothing to compare with.
         blind = self.status == ALARM and not own
         share = float(shares.max())
-        leading = self._step(concerns, not (concerns or blind) and share < CALM, is_learned)
+        has_passed = not blind and evidence.has_passed(shares, self.status)
+        is_near = bool(nearest and abs(nearest.decades_to(reading.speed_rpm)) < _NEAR_SPEED)
+        leading = self._step(concerns, has_passed, is_learned or is_near)
         if share < 1 or not (is_learned or any(c.cause == Cause.RISE for c in concerns)):
             self._learn(reading, own, compared)
 
         cause, figures = self._cause(leading, own, blind)
         rises: tuple[Rise, ...] = ()
         if self.status in (ALARM, WATCH) or concerns:
-            self._extend_episode(reading, compared, shares, time)
-            rises = self._rises(reading, compared, shares, time) if compared else ()
+            self.episode = self.episode or Episode(time, time)
+            if any(c.status == ALARM or self.status != ALARM for c in concerns):
+                self.episode.seen, self.episode.seen_before = time, previous
+                self.episode.alarms += self.status == ALARM
+                describe(self.episode, reading, compared, shares)
+            rises = largest_rises(reading, compared, shares, self.last_ok, time - self.time_ok)
         else:
             self.episode, self.last_ok, self.time_ok = None, db, time
         self.last = db
         episode = copy.copy(self.episode) if self.status in (ALARM, WATCH) else None
-        judged = Judgement(self.status, cause, figures, round(share, 2), rises, episode, previous)
+        judged = Judgement(self.status, cause, figures, round(share, 2), rises, episode)
         return judged, compared
 
     def _baselines_for(
@@ -130,7 +134,7 @@ class Tracker:
         return own, None if nearest and nearest.is_at(speed) else nearest
 
     def _set_aside(
-        self, reading: Indicators, baseline: Baseline | None, time: float
+        self, reading: Indicators, baseline: Baseline | None
     ) -> tuple[str, Cause, dict[str, float | str]] | None:
         """A reading that says nothing of the bearing, and so leaves the tracker as it was."""
         if reading.dead:
@@ -149,21 +153,22 @@ class Tracker:
         self.gain, self.creep = gain, self.creep * bool(gain)
         return list(evidence.of_gain(gain, self.creep))
 
-    def _step(self, concerns: list[Concern], is_calm: bool, is_learned: bool) -> Concern | None:
+    def _step(self, concerns: list[Concern], has_passed: bool, is_known: bool) -> Concern | None:
         """Move the status, up at once and down slowly. Returns the concern that matters most."""
         self.streaks = {c.key: self.streaks.get(c.key, 0) + 1 for c in concerns}
-        self.calm = self.calm + 1 if is_calm else 0
         believed = [c for c in concerns if self.streaks[c.key] >= c.readings]
         alarming = [c for c in concerns if c.status == ALARM]
         suspected = [c for c in alarming if c.readings <= evidence.LASTING]
+        lingers = alarming or (believed and self.status == WATCH)
+        self.calm = self.calm + 1 if has_passed and not lingers else 0
         if confirmed := [c for c in believed if c.status == ALARM]:
             self.status = ALARM
         elif self.status in (ALARM, WATCH) and self.calm < CLEARING:
             pass
         elif believed or suspected:
-            self.status = WATCH
+            self.status, self.calm = WATCH, 0
         else:
-            self.status = OK if is_learned else LEARNING
+            self.status = OK if is_known else LEARNING
         return next(iter(confirmed or suspected or believed or concerns), None)
 
     def _learn(self, reading: Indicators, own: Baseline | None, seen: Comparison | None) -> None:
@@ -181,49 +186,11 @@ class Tracker:
         if self.status in (ALARM, WATCH):
             if leading:
                 return leading.cause, leading.figures
-            return Cause.NEW_CONDITIONS if blind else Cause.NOT_YET_CLEARED, {}
+            if blind:
+                return Cause.NEW_CONDITIONS, {"was": ALARM}
+            return Cause.NOT_YET_CLEARED if self.calm else Cause.RISE, {}
         if self.status == OK:
             return Cause.WITHIN_LIMITS, {}
         if any(b.is_learned and b is not own for b in self.baselines):
             return Cause.NEW_CONDITIONS, {}
         return Cause.FEW_READINGS, {"count": own.count if own else 1}
-
-    def _extend_episode(
-        self, reading: Indicators, compared: Comparison | None, shares: np.ndarray, time: float
-    ) -> None:
-        episode = self.episode = self.episode or Episode(time)
-        episode.alarms += self.status == ALARM
-        db, damage = reading.db[:, _RMS], reading.damage
-        usual = np.minimum(compared.usual[:, _RMS], db) if compared else db
-        added = np.maximum(1 - 10 ** ((usual - db) / 10), damage.depth**2 if damage else 0)
-        loudness = db + 10 * np.log10(np.maximum(added, _LEAST_ADDED))
-        episode.loudness = _highest(episode.loudness, loudness)
-        episode.growth = _highest(episode.growth, loudness - usual)
-        if damage and (reading.verdict in faults.FAULTS or episode.looks_like not in faults.FAULTS):
-            episode.looks_like, episode.line = reading.verdict, (damage.hz, reading.speed_rpm)
-        elif not episode.line:
-            episode.looks_like = evidence.suggested_cause(shares) or episode.looks_like
-
-    def _rises(
-        self, reading: Indicators, compared: Comparison, shares: np.ndarray, time: float
-    ) -> tuple[Rise, ...]:
-        """The largest for their limits, but one band and one line at most."""
-        days, db = (time - self.time_ok) / 86400, reading.db
-        before = self.last_ok if self.last_ok is not None and days > 0 else None
-        rises: dict[str, Rise] = {}
-        for column in np.argsort(-shares.max(axis=0), kind="stable"):
-            at = int(shares[:, column].argmax()), column
-            if len(rises) == _RISES_NAMED or shares[at] < (CALM if rises else CALM / 3):
-                break
-            rate = math.nan
-            if before is not None and before.shape == db.shape:
-                rate = float(db[at] - before[at]) / days
-            rise = round(float(db[at] - compared.usual[at]), 1)
-            kind = "band" if IS_BAND[column] else "line" if IS_LINE[column] else NAMES[column]
-            per_day = None if math.isnan(rate) else float(f"{rate:.3g}")
-            rises.setdefault(kind, Rise(NAMES[column], reading.channels[at[0]], rise, per_day))
-        return tuple(rises.values())
-
-
-def _highest(held: float | None, db: np.ndarray) -> float:
-    return round(max(float(db.max()), -math.inf if held is None else held), 1)

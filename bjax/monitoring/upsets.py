@@ -13,7 +13,7 @@ _SILENT_DB = 25.0  # more than the 20 dB between a sensor of 100 mV/g and one of
 _SLOWER_DB_A_DECADE = 40  # of speed
 _SAME_SHAPE_DB = 3.0
 _FALL_DB, _FALLEN_BANDS = 6.0, 2  # Damage adds vibration; it does not halve that of two bands.
-_RMS, _BROADBAND = NAMES.index("rms"), NAMES.index("broadband")
+_RMS = NAMES.index("rms")
 
 
 def is_far_quieter(reading: Indicators, baseline: Baseline) -> float:
