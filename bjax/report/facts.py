@@ -13,7 +13,7 @@ from bjax.report.table import Cell, Row
 
 _NOT_LISTED = ("why", "peak")  # The reason and the crest factor say as much.
 _LABELS_SHOWN = 3
-_MOST_FINDINGS = 24  # three for each of eight channels
+_MOST_FINDINGS = 16  # so that a recording and its plots fit a sheet of paper
 
 
 def summary_row(summary: Summary, name: Cell, shared: Collection[str]) -> Row:
@@ -92,7 +92,7 @@ def findings_rows(result: Result) -> list[Row]:
     shown = result.findings[:_MOST_FINDINGS]
     channels = list(dict.fromkeys(finding.channel for finding in shown))
     named = len({result.channel, *channels} - {None}) > 1
-    return [
+    rows = [
         Row(
             {
                 "channel": finding.channel * named,
@@ -105,3 +105,5 @@ def findings_rows(result: Result) -> list[Row]:
         )
         for finding in sorted(shown, key=lambda finding: channels.index(finding.channel))
     ]
+    more = len(result.findings) - len(shown)
+    return rows + [Row({"finding": f"and {more} more"})] * bool(more)

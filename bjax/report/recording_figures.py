@@ -55,18 +55,19 @@ def _envelope(result: Result, traces: Traces, unit: str) -> Figure:
     was found are switched on."""
     curve, evidence = traces.envelope, result.evidence
     top = 1.25 * float(curve.values.max()) or 1.0
-    several = len({due.bearing for due in traces.expected}) > 1
+    bearings = list(dict.fromkeys(due.bearing for due in traces.expected))
     reach = traces.map_db.end
     marks = []
     for due in traces.expected:
-        name = LINE_NAMES[due.fault] + f" {due.bearing}" * several
+        name = LINE_NAMES[due.fault] + f" {due.bearing}" * (len(bearings) > 1)
+        tall = 0.86 - 0.08 * (bearings.index(due.bearing) % 4)  # Their names must not collide.
         x, y, text = [], [], []
         for harmonic in range(1, min(_HARMONICS, int(reach / due.hz)) + 1):
             # An outer race stands still, so its lines are not expected to have sidebands.
             for side in (0, -1, 1) if due.sideband_hz and due.fault != OUTER else (0,):
                 at = harmonic * due.hz + side * due.sideband_hz
                 x += [at, at, None]
-                y += [0, top * (0.5 if side else 0.86), None]
+                y += [0, top * (0.5 if side else tall), None]
                 label = as_text(name) if harmonic == 1 else f"{harmonic}\N{MULTIPLICATION SIGN}"
                 text += ["", "" if side else label, ""]
         colour = FAULT_COLOURS[due.fault]
@@ -101,7 +102,7 @@ def _map(traces: Traces) -> Figure:
     low, high = traces.bands[traces.band].tolist()
     box = {"type": "rect", "xref": "x domain", "x0": 0, "x1": 1, "y0": low, "y1": high}
     return Figure(
-        f"Modulation map, darkest at {_MAP_DB[1]} dB over the floor; the band is boxed",
+        "Modulation map, {} to {} dB; the band is boxed".format(*_MAP_DB),
         "Hz",
         "carrier, Hz",
         [trace],
@@ -129,7 +130,7 @@ def _velocity(traces: Traces, shaft_hz: float) -> Figure:
     curve, unit = traces.velocity, traces.velocity_unit
     end = float(min(curve.end, _VELOCITY_ORDERS * shaft_hz or curve.end))
     return Figure(
-        "Velocity spectrum" + ", taking the signal for an acceleration" * (unit is None),
+        "Velocity spectrum" + ", if the signal is an acceleration" * (unit is None),
         "Hz",
         f"{unit} RMS" if unit else "relative",
         [_curve(curve, "Hz", unit or "")],

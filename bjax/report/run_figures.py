@@ -43,7 +43,7 @@ def _confusion(labels: list[str], counts: np.ndarray, leaky: str) -> Figure:
         "answer",
         "true class",
         [trace],
-        axis,
+        axis | {"tickangle": -35},
         axis | {"autorange": "reversed"},
         height=min(150 + 28 * len(labels), 900),
     )

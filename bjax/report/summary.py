@@ -20,6 +20,7 @@ _KIND_WORDS = {
     "unexplained": "unexplained line",
 }
 _SAID_ONCE = ("machine", "point", "read", "channel")
+_MOST_CHANNELS_NAMED = 8  # More fill a row; the CSV file's `faults` names each.
 _SAME_SPEED = 0.01  # A stated speed is rounded by about this much.
 
 
@@ -53,6 +54,8 @@ def findings_words(result: Result, all_channels: bool = True) -> tuple[list[str]
 
 def _listed(channels: set[str]) -> str:
     """`column 1, 2` for `column 1` and `column 2`."""
+    if len(channels) > _MOST_CHANNELS_NAMED:
+        return f"{len(channels)} channels"
     first, *others = sorted(channels, key=lambda name: (len(name), name))
     start = first[: first.rfind(" ") + 1]
     if all(name.startswith(start) for name in others):
@@ -93,6 +96,7 @@ class Summary(NamedTuple):
         cells = {
             "verdict": result.verdict,
             "why": result.reason_code if result.verdict == UNKNOWN else "",
+            "label": result.label or "",
             "machine": result.machine or "",
             "point": result.point or "",
             "time": (result.timestamp or "")[:16].replace("T", " "),
@@ -102,7 +106,7 @@ class Summary(NamedTuple):
             cells["confidence"] = f"{min(result.confidence, 0.99):.0%}"
             cells["windows"] = f"{round(result.agreement * result.n_windows)}/{result.n_windows}"
             if result.disagrees:
-                urgent.insert(0, f"(!) lines say {result.evidence.verdict}")
+                urgent.insert(0, "(!) lines disagree")
         else:
             cells |= {
                 "channel": result.channel or "",

@@ -20,7 +20,7 @@ _NAMED_A_REMARK = 3
 _NUMBERS = {"confidence", "windows", "RMS", "peak", "crest", "kurtosis", "mm/s"}
 #: What a narrow terminal does without, first to last. The remarks spell out `why`.
 _SPARED = (
-    *("why", "peak", "read", "channel", "crest", "windows", "kurtosis"),
+    *("why", "peak", "read", "label", "channel", "crest", "windows", "kurtosis"),
     *("time", "machine", "point", "RMS"),
 )
 _FINDINGS_SHARE = 0.33  # of a terminal's width: at 80 columns, one fault with its line

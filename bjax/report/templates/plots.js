@@ -47,6 +47,7 @@ class Plot {
   draw() {
     const { data, layout } = this.spec;
     layout.width = this.area.clientWidth;
+    layout.height = this.area.clientHeight;
     layout.datarevision = (layout.datarevision ?? 0) + 1;
     Plotly.react(this.area, data, layout, PLOT_CONFIG);
     for (const [event, listener] of this.listeners.splice(0)) this.area.on(event, listener);
@@ -88,6 +89,10 @@ addEventListener("resize", fitInView);
 // Browsers lay a page out for paper only after this event, so it takes the paper's width first.
 addEventListener("beforeprint", () => {
   document.body.classList.add("printing");
+  for (const frame of document.querySelectorAll(".wide")) {
+    frame.style.setProperty("--fit", 1);
+    frame.style.setProperty("--fit", frame.clientWidth / frame.scrollWidth);
+  }
   for (const plot of plots) plot.fit();
 });
 addEventListener("afterprint", () => {

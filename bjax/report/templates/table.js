@@ -1,6 +1,7 @@
 "use strict";
 // Sorting and filtering. Only the rows in view are in the document, so that long tables stay quick.
 
+const LONG_TEXT = 24; // characters; such a cell wraps on paper and in an open row
 const dataOf = (element) => JSON.parse(element.querySelector(":scope > script").textContent);
 
 class Listing {
@@ -72,7 +73,11 @@ class Listing {
     const words = this.search.value.toLowerCase().match(/\S+/g) ?? [];
     const matching = this.sorted.filter((row) => this.matches(row, words));
     const shown = matching.slice(0, this.limit);
-    for (const row of shown) if (row.dataset.notes) row.tabIndex = 0;
+    for (const row of shown) {
+      row.classList.remove("open");
+      if (row.dataset.notes) row.tabIndex = 0;
+      for (const cell of row.cells) cell.classList.toggle("long", cell.textContent.length > LONG_TEXT);
+    }
     this.body.replaceChildren(...shown);
     this.more.hidden = shown.length === matching.length;
     const count = (rows) => rows.length.toLocaleString("en");
@@ -84,7 +89,7 @@ class Listing {
   toggleNotes(target) {
     const row = target.closest("tr[data-notes]");
     if (!row || target.closest("a")) return;
-    if (row.nextElementSibling?.className === "notes") return row.nextElementSibling.remove();
+    if (!row.classList.toggle("open")) return row.nextElementSibling.remove();
     const below = this.body.insertRow(row.sectionRowIndex + 1);
     below.className = "notes";
     const cell = below.insertCell();
