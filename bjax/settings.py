@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
 from msgspec import Meta
@@ -31,7 +31,8 @@ class Checked:
             try:
                 object.__setattr__(self, name, msgspec.convert(value, hint))
             except msgspec.ValidationError as error:
-                raise InputError(f"The setting {name} is {given!r}. {error}.") from None
+                choices = get_origin(hint) is Literal and f"Use {', '.join(get_args(hint))}"
+                raise InputError(f"The setting {name} is {given!r}. {choices or error}.") from None
 
 
 def _plain(value: Any) -> Any:
