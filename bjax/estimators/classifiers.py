@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from bjax.errors import InputError
-from bjax.estimators.inputs import SignalEstimator, with_groups
+from bjax.estimators.inputs import SignalEstimator, never_alone, with_groups
 from bjax.machine.geometry import FaultOrders
 from bjax.training.fitting import fit_classifier, training_set
 from bjax.training.settings import choose_settings
@@ -96,7 +96,8 @@ class _SignalClassifier(ClassifierMixin, SignalEstimator):
         If `fit` had speeds and these rows have none, they are measured; InputError if in doubt.
         """
         check_is_fitted(self, "classifier_")
-        assessed = self.classifier_.assess(self._new_recordings(X, speed_rpm), self.n_jobs or 1)
+        rows = self._new_recordings(X, speed_rpm)
+        assessed = self.classifier_.assess(never_alone(rows), self.n_jobs or 1)[: len(rows)]
         return np.array([row.probabilities for row in assessed])
 
     def predict(self, X: Any, speed_rpm: Any = None) -> np.ndarray:

@@ -29,6 +29,12 @@ def _has_speed(recording: Recording) -> bool:
     return bool(recording.speed_rpm or recording.speed_range_rpm or recording.tacho)
 
 
+def never_alone(recordings: Sequence[Recording]) -> list[Recording]:
+    """A lone row twice. NumPy sums along a single row in another order than along several, and
+    scikit-learn expects the same digits for a row whatever comes with it."""
+    return list(recordings) * (2 if len(recordings) == 1 else 1)
+
+
 def with_groups(recordings: Sequence[Recording], labels: Any, groups: Any) -> list[Recording]:
     """The recordings with these `labels`, and with `groups`, if given, in place of their own.
 

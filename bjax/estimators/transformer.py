@@ -10,7 +10,7 @@ from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from bjax.errors import InputError
-from bjax.estimators.inputs import SignalEstimator
+from bjax.estimators.inputs import SignalEstimator, never_alone
 from bjax.machine.geometry import FaultOrders
 from bjax.recordings.recording import Recording
 from bjax.training.own_classifier import feature_matrix, typical_values
@@ -106,13 +106,13 @@ class ViewTransformer(TransformerMixin, SignalEstimator):
         return np.array(names, object)
 
     def _features(self, recordings: Sequence[Recording]) -> np.ndarray:
-        windows = covering_windows(recordings, self.framing_)
+        windows = covering_windows(never_alone(recordings), self.framing_)
         counts = np.bincount(windows.owner)
         if "waveform" in self.framing_.views and counts.max() > 1:
             raise InputError("Waveforms cannot be averaged; cut the signals to one window each.")
         features = feature_matrix(view_table(windows, self.framing_, jobs=self.n_jobs or 1))
         sums = np.add.reduceat(features, np.cumsum(counts) - counts)
-        return sums / counts[:, None].astype(np.float32)
+        return (sums / counts[:, None].astype(np.float32))[: len(recordings)]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
