@@ -22,13 +22,18 @@ _CHECKED = bool(vars(numba.config)["BOUNDSCHECK"])
 _VARIANT = zlib.crc32(b"".join(map(Path.read_bytes, _CALLEES)), _CHECKED)
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile a function that Python calls, and keep it on disk where a folder is writable."""
     function.__qualname__ += f"_{_VARIANT:08x}"
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        return numba.njit(cache=True, **_OPTIONS, **options)(function)
     except RuntimeError:
-        return numba.njit(**_OPTIONS)(function)
+        return numba.njit(**_OPTIONS, **options)(function)
+
+
+def summing_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A kernel that may add in any order, so that its sums fill the processor's vectors."""
+    return kernel(function, fastmath={"reassoc"})
 
 
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bjax.dsp.modulation_map import ModulationMap
+from forest_numba.jit import kernel
 
 HARMONICS = np.arange(1, 7)
 # The first harmonic counts most: higher ones of different faults nearly coincide.
@@ -32,11 +33,27 @@ class Families(NamedTuple):
     harmonics: np.ndarray
 
 
-def _comb(db: np.ndarray, fundamentals: np.ndarray) -> np.ndarray:
-    """(..., points) and (...) to their outer product. Harmonics past the end count as 0."""
-    places = np.rint(fundamentals[..., None] * HARMONICS).astype(np.intp)
-    inside = places < db.shape[-1]
-    return (db.take(places, axis=-1, mode="clip") * (_WEIGHTS * inside)).sum(axis=-1)
+def _best_combs(db: np.ndarray, tried: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """In each of (bands, points) curves, the best score in each row of fundamentals `tried`, and
+    which of the row gave it: (bands, rows) each. Harmonics past the end count as 0."""
+    scores = np.zeros((len(db), len(tried)), np.float32)
+    which = np.zeros(scores.shape, np.intp)
+    _try_combs(db, tried, scores, which)
+    return scores, which
+
+
+@kernel
+def _try_combs(db: np.ndarray, tried: np.ndarray, scores: np.ndarray, which: np.ndarray) -> None:
+    for band in range(len(db)):
+        for row in range(len(tried)):
+            for at in range(tried.shape[1]):
+                score = np.float32(0)
+                for harmonic in range(len(HARMONICS)):
+                    place = round(tried[row, at] * HARMONICS[harmonic])
+                    if place < db.shape[1]:
+                        score += db[band, place] * _WEIGHTS[harmonic]
+                if score > scores[band, row]:
+                    scores[band, row], which[band, row] = score, at
 
 
 def strongest_families(
@@ -47,9 +64,9 @@ def strongest_families(
     # Noise at a missing harmonic would pull a lone line aside, so it counts for less.
     curve -= _NOISE_WEIGHT * np.minimum(curve, np.median(curve) + _NOISE_DB)
     count = max(len(curve) // 2, _SLOWEST + 1)
-    scores = _comb(curve, np.arange(count * _STEPS_A_POINT) / _STEPS_A_POINT).reshape(count, -1)
-    fundamentals = np.arange(count) + scores.argmax(axis=1) / _STEPS_A_POINT
-    best = scores.max(axis=1)
+    tried = np.arange(count * _STEPS_A_POINT).reshape(count, -1) / _STEPS_A_POINT
+    [best], [steps] = _best_combs(curve[None], tried)
+    fundamentals = np.arange(count) + steps / _STEPS_A_POINT
     best[:_SLOWEST] = 0
     tops = _maxima(best, _APART)
     tops = tops[np.argsort(-best[tops], kind="stable")]
@@ -60,10 +77,10 @@ def strongest_families(
     chosen, humps = [*tops[:_STRONGEST], *others[:_STRONGEST]], _maxima(best, 1)
     for low, high in expected_hz:
         inside = humps[(humps >= low / found.step - 1) & (humps <= high / found.step + 1)]
-        chosen += inside[np.argsort(best[inside])[-1:]].tolist()
+        chosen += inside[best[inside].argsort()[-1:]].tolist()
 
-    points = fundamentals[np.unique(chosen or [_SLOWEST])]
-    by_band = _comb(found.db, points[:, None] + _NEARBY).max(axis=2)
+    points = fundamentals[sorted(set(chosen)) or [_SLOWEST]]
+    by_band, _ = _best_combs(found.db, points[:, None] + _NEARBY)
     bands, heights = by_band.argmax(axis=0), by_band.max(axis=0)
     order = np.argsort(-heights, kind="stable")
     places = np.rint(points[order, None] * HARMONICS).astype(np.intp)
@@ -72,5 +89,9 @@ def strongest_families(
 
 
 def _maxima(values: np.ndarray, reach: int) -> np.ndarray:
-    around = np.lib.stride_tricks.sliding_window_view(np.pad(values, reach), 2 * reach + 1)
-    return np.flatnonzero(around.argmax(axis=1) == reach)
+    """The places that are highest within `reach` either way, or the first of equals."""
+    highest = values > 0
+    for gap in range(1, reach + 1):
+        highest[gap:] &= values[gap:] > values[:-gap]
+        highest[:-gap] &= values[:-gap] >= values[gap:]
+    return np.flatnonzero(highest)

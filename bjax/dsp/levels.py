@@ -11,7 +11,7 @@ from scipy import fft
 from bjax.dsp.spectra import power
 from bjax.recordings.units import ACCELERATION, VELOCITY
 
-_CHUNK = 2**18
+_CHUNK = 2**15  # samples, which stay in the processor's cache
 #: The edges of the velocity band in Hz (ISO 10816-3), and the lower one at `_SLOW_HZ` or less.
 VELOCITY_BAND, _SLOW_EDGE = (10.0, 1000.0), 2.0
 _SLOW_HZ = 10.1  # 600 rpm, and what measuring it adds
@@ -23,14 +23,17 @@ _MOST_FRAMES = 32
 def overall_levels(samples: np.ndarray) -> dict[str, Any]:
     """RMS and peak about the mean, crest factor, and kurtosis (3 for noise; None if constant)."""
     mean = samples.mean(dtype=np.float64)
-    peak = float(max(samples.max() - mean, mean - samples.min()))
-    if samples.max() == samples.min():
+    lowest, highest = samples.min(), samples.max()
+    peak = float(max(highest - mean, mean - lowest))
+    if lowest == highest:
         return {"rms": 0.0, "peak": 0.0, "crest_factor": None, "kurtosis": None}
     second = fourth = 0.0
     for start in range(0, len(samples), _CHUNK):
-        squares = ((samples[start : start + _CHUNK] - mean) / peak) ** 2
+        squares = samples[start : start + _CHUNK] - mean
+        squares /= peak
+        squares *= squares
         second += float(squares.sum()) / len(samples)
-        fourth += float((squares * squares).sum()) / len(samples)
+        fourth += float(np.einsum("s,s", squares, squares)) / len(samples)
     return {
         "rms": peak * math.sqrt(second),
         "peak": peak,

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import fft
 
 from bjax.dsp.spectra import TINY, local_median, power
+from forest_numba.jit import kernel, summing_kernel
 
 #: Envelope spectra have two points a bin, so that a line between bins keeps its height.
 POINTS_A_BIN = 2
@@ -74,16 +75,17 @@ def demodulate(
     n_points: int,
     constants: Demodulation,
     even_steps: np.ndarray | None = None,
+    summed: bool = False,
 ) -> Envelopes:
     """Spectra of the log envelope of each band of (rows, bins) complex spectra.
 
     `even_steps` is (rows, knots): where in each frame, from 0 to 1, the shaft passes equal steps
     of angle. Bands are cut in hertz, where resonances stay, and envelopes are then resampled by
-    angle, where lines stay.
+    angle, where lines stay. If `summed`, the power has one row, the sum of all.
     """
     whitened = whiten(values, constants)
     rows, n_out = len(values), n_points // POINTS_A_BIN + 1
-    powers = np.zeros((rows, len(bands), POINTS_A_BIN * n_out), np.float32)
+    powers = np.zeros((1 if summed else rows, len(bands), POINTS_A_BIN * n_out), np.float32)
     kurtosis = np.empty((rows, len(bands)), np.float32)
     for width in dict.fromkeys(width for _, width in bands):
         numbers = [i for i, band in enumerate(bands) if band[1] == width]
@@ -91,27 +93,71 @@ def demodulate(
         kept = min(n_out, width)
         cut = np.zeros((rows, len(numbers), fft.next_fast_len(width + kept, True)), np.complex64)
         for at, number in enumerate(numbers):
-            cut[:, at, :width] = whitened[:, bands[number][0] :][:, :width]
+            cut[:, at, :width] = whitened[:, bands[number][0] : bands[number][0] + width]
         squared = power(fft.ifft(cut, overwrite_x=True))
         if even_steps is not None:
             squared = _by_angle(squared, even_steps)
-        length = squared.shape[-1]
-        edge = int(constants.edge_share * length)
-        inside = squared[..., edge : length - edge]
-        inside *= 1 / (inside.mean(axis=-1, keepdims=True) + TINY)
-        kurtosis[:, numbers] = np.einsum("rbs,rbs->rb", inside, inside) / inside.shape[-1]
-        inside += constants.log_offset
-        np.log(inside, out=inside)
-        inside -= inside.mean(axis=-1, keepdims=True)
+        edge = int(constants.edge_share * squared.shape[-1])
+        kurtosis[:, numbers], inside = _take_logarithm(squared, edge, constants.log_offset)
         if even_steps is not None:  # A level that rises with the speed is no modulation.
             ramp = np.linspace(-1, 1, inside.shape[-1], dtype=np.float32)
             inside -= (inside @ ramp)[..., None] * (ramp / (ramp @ ramp))
-        squared[..., :edge] = squared[..., length - edge :] = 0
-        lines = fft.rfft(squared)[..., : kept + 1] * (2 / inside.shape[-1])
-        powers[:, numbers, : 2 * kept : 2] = power(lines[..., :kept])
-        # A line midway between two bins shows in them with opposite signs.
-        powers[:, numbers, 1 : 2 * kept : 2] = power(np.diff(lines)) / 2
+        _add_lines(fft.rfft(squared), kept, 2 / inside.shape[-1], np.array(numbers), powers)
     return Envelopes(powers[..., :n_points], kurtosis)
+
+
+def _take_logarithm(squared: np.ndarray, edge: int, offset: float) -> tuple[np.ndarray, np.ndarray]:
+    """In place, with a mean of 0 and edges of 0. Gives the kurtosis before, and the inside."""
+    envelopes, kurtosis = squared.reshape(-1, squared.shape[-1]), np.empty(squared.shape[:-1])
+    _normalise(envelopes, edge, np.float32(offset), kurtosis.ravel())
+    np.log(envelopes, out=envelopes)  # NumPy's is vectorised, and Numba's is not.
+    _centre(envelopes, edge)
+    return kurtosis, squared[..., edge : squared.shape[-1] - edge]
+
+
+@summing_kernel
+def _normalise(envelopes: np.ndarray, edge: int, offset: float, kurtosis: np.ndarray) -> None:
+    """Give each row a mean of 1 + `offset`, and edges of 1."""
+    end = envelopes.shape[1] - edge
+    for row in range(len(envelopes)):
+        inside = envelopes[row, edge:end]
+        total = squares = 0.0
+        for at in range(len(inside)):
+            total += inside[at]
+            squares += np.float64(inside[at]) * inside[at]
+        scale = np.float32(1 / (total / len(inside) + TINY))
+        kurtosis[row] = squares / len(inside) * scale * scale
+        for at in range(len(inside)):
+            inside[at] = inside[at] * scale + offset
+        envelopes[row, :edge] = envelopes[row, end:] = 1
+
+
+@summing_kernel
+def _centre(envelopes: np.ndarray, edge: int) -> None:
+    for row in range(len(envelopes)):
+        inside = envelopes[row, edge : envelopes.shape[1] - edge]
+        total = 0.0
+        for at in range(len(inside)):
+            total += inside[at]
+        mean = np.float32(total / len(inside))
+        for at in range(len(inside)):
+            inside[at] -= mean
+
+
+@kernel
+def _add_lines(
+    spectra: np.ndarray, kept: int, scale: float, numbers: np.ndarray, powers: np.ndarray
+) -> None:
+    """Add the first `kept` bins of (rows, numbers, bins) spectra to those bands of `powers`."""
+    on_a_bin, between = np.float32(scale * scale), np.float32(scale * scale / 2)
+    for row in range(len(spectra)):
+        for band in range(len(numbers)):
+            lines, points = spectra[row, band], powers[row % len(powers), numbers[band]]
+            for at in range(kept):
+                # A line midway between two bins shows in them with opposite signs.
+                line, step = lines[at], lines[at + 1] - lines[at]
+                points[2 * at] += on_a_bin * (line.real * line.real + line.imag * line.imag)
+                points[2 * at + 1] += between * (step.real * step.real + step.imag * step.imag)
 
 
 def _by_angle(envelopes: np.ndarray, even_steps: np.ndarray) -> np.ndarray:

@@ -118,7 +118,8 @@ def map_modulation(
     spectrum = np.zeros(length // 2 - 1)
     squares, kurtosis = np.zeros((len(bands), n_points), np.float32), []
     for frames, even_steps in _stretches(samples, fs, motion, starts, length):
-        centred = ((frames - frames.mean(axis=1, keepdims=True)) / scale).astype(np.float32)
+        centred = frames - frames.mean(axis=1, keepdims=True)
+        centred = np.divide(centred, scale, out=np.empty(frames.shape, np.float32))
         values = by_angle = fft.rfft(fade_ends(centred))
         if even_steps is not None:
             by_angle, values = _without_moving_tones(
@@ -128,9 +129,14 @@ def map_modulation(
         stretch = frames.shape[1] / length
         shifted = [(int(start * stretch), max(2, int(width * stretch))) for start, width in bands]
         envelopes = demodulate(
-            values[:, : shifted[0][1] + 1], shifted, n_points, Demodulation(), even_steps
+            values[:, : shifted[0][1] + 1],
+            shifted,
+            n_points,
+            Demodulation(),
+            even_steps,
+            summed=True,
         )
-        squares += envelopes.power.sum(axis=0)
+        squares += envelopes.power[0]
         kurtosis.append(envelopes.kurtosis)
         spectrum += _hann_power(by_angle).sum(axis=0)
 
@@ -195,11 +201,9 @@ def _hann_power(values: np.ndarray) -> np.ndarray:
 
 def _over_floor(squares: np.ndarray, widths: np.ndarray) -> np.ndarray:
     """In dB. Each band has a floor only as far as it is wide."""
-    db = np.zeros_like(squares)
-    for width in np.unique(np.minimum(widths, squares.shape[1])):
-        rows = np.minimum(widths, squares.shape[1]) == width
+    ratios, widths = np.ones_like(squares), np.minimum(widths, squares.shape[1])
+    for width in set(widths.tolist()):
+        rows = np.flatnonzero(widths == width)
         inside = squares[rows, :width]
-        db[rows, :width] = 10 * np.log10(
-            np.maximum(inside / local_median(inside, _FLOOR_POINTS), 1)
-        )
-    return db
+        ratios[rows, :width] = inside / local_median(inside, _FLOOR_POINTS)
+    return 10 * np.log10(np.maximum(ratios, 1, out=ratios), out=ratios)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import fft
 
 from bjax.recordings.recording import FEWEST_SAMPLES
+from forest_numba.jit import kernel
 
 TINY = 1e-12
 
@@ -49,7 +50,16 @@ def fade_ends(frames: np.ndarray) -> np.ndarray:
 
 
 def power(values: np.ndarray) -> np.ndarray:
-    return values.real**2 + values.imag**2
+    """The squared magnitude of complex values."""
+    squares = np.empty(values.shape, values.real.dtype)
+    _square(values.ravel(), squares.ravel())
+    return squares
+
+
+@kernel
+def _square(values: np.ndarray, squares: np.ndarray) -> None:
+    for at in range(len(values)):
+        squares[at] = values[at].real * values[at].real + values[at].imag * values[at].imag
 
 
 def unit_power(values: np.ndarray) -> np.ndarray:
@@ -63,20 +73,31 @@ def block_means(values: np.ndarray, n_blocks: int) -> np.ndarray:
     return np.add.reduceat(values, edges[:-1], axis=-1) / widths
 
 
-def join_knots(knots: np.ndarray, spacing: int, length: int) -> np.ndarray:
-    """`length` points on straight lines through knots at the centres of `spacing`-wide blocks."""
-    padded = np.concatenate([knots[..., :1], knots, knots[..., -1:], knots[..., -1:]], axis=-1)
-    ramp = np.arange(spacing, dtype=knots.dtype) / spacing
-    lines = padded[..., :-1, None] + np.diff(padded)[..., None] * ramp
-    return lines.reshape(*knots.shape[:-1], -1)[..., spacing // 2 :][..., :length]
-
-
 def local_median(values: np.ndarray, width: int) -> np.ndarray:
     """The floor under the peaks along the last axis: medians of `width` points, joined."""
     length = values.shape[-1]
     width = min(width, length)
-    blocks = values[..., : length // width * width].reshape(*values.shape[:-1], -1, width)
-    return join_knots(np.sort(blocks, axis=-1)[..., width // 2], width, length) + TINY
+    blocks = values[..., : length // width * width].reshape(-1, length // width, width)
+    medians = np.sort(blocks, axis=-1)[..., width // 2].copy()
+    floor = np.empty((len(blocks), length), values.dtype)
+    _join_medians(medians, np.arange(width, dtype=values.dtype) / width, floor)
+    floor += TINY
+    return floor.reshape(values.shape)
+
+
+@kernel
+def _join_medians(medians: np.ndarray, ramp: np.ndarray, floor: np.ndarray) -> None:
+    """Straight lines from each block's centre to the next one's, and level beyond the outermost."""
+    width, count = len(ramp), medians.shape[1]
+    first = width - width // 2
+    for row in range(len(floor)):
+        floor[row, :first] = medians[row, 0]
+        for block in range(count - 1):
+            start, rise = medians[row, block], medians[row, block + 1] - medians[row, block]
+            line = floor[row, first + block * width :]
+            for at in range(width):
+                line[at] = start + rise * ramp[at]
+        floor[row, first + (count - 1) * width :] = medians[row, count - 1]
 
 
 def peaks(db: np.ndarray, lowest: float) -> tuple[np.ndarray, np.ndarray]:

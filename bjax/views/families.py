@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bjax.dsp.curves import Curves
 from bjax.dsp.families import HARMONICS, SLIP, Families, strongest_families
 from bjax.dsp.modulation_map import WIDE_BANDS, ModulationMap, Spectrum
 from bjax.machine.faults import CAGE, FAULTS, RACES_AND_ELEMENTS
@@ -19,8 +20,8 @@ from bjax.machine.parts import MAINS_LINES_HZ
 
 Columns = dict[str, np.ndarray]
 _SIDEBANDS = (-1, 1, -2, 2)
-_SKIRT = 8  # points; nearer than this, a sideband is the line itself
 _SPACING_SHARES = np.geomspace(1 / 26, 1 / 2.2, 160)  # of the fundamental, for any sidebands
+_HUMP = np.linspace(0.97, 1.03, 9)  # of the fundamental: as far as slip spreads a line
 _CAGE_ORDERS = np.linspace(0.34, 0.47, 14)  # of every usual bearing
 # The small marks of sound bearings score up to this, and chance adds to a single stretch's best.
 _MARKS_DB, _CHANCE_DB = 10.3, 2.9
@@ -44,22 +45,6 @@ class Setting(NamedTuple):
         return {f: self.shaft_hz * np.array([each[f].order for each in families]) for f in FAULTS}
 
 
-class _Curves:
-    """(families, points) levels, read at the highest of three points, as no line is exact."""
-
-    def __init__(self, values: np.ndarray, count: int) -> None:
-        padded = np.zeros((len(values), values.shape[1] + 3), np.float32)
-        padded[:, 1:-2] = values
-        highest = np.maximum(np.maximum(padded[:, :-2], padded[:, 1:-1]), padded[:, 2:])
-        highest[:, -1] = 0
-        self.flat, self.end = highest.ravel(), values.shape[1]
-        self.starts = np.arange(count)[:, None] % len(values) * highest.shape[1]
-
-    def __call__(self, places: np.ndarray) -> np.ndarray:
-        """(families, k) places to levels; 0 past the end."""
-        return self.flat[self.starts + np.minimum(np.abs(places) + 0.5, self.end).astype(np.intp)]
-
-
 def describe_families(
     spectrum: Spectrum, found: ModulationMap, setting: Setting
 ) -> tuple[Families, Columns]:
@@ -70,7 +55,7 @@ def describe_families(
     expected = setting.expected_hz
     families = strongest_families(found, setting.shaft_hz, _ranges(expected))
     count, at = len(families.points), families.points[:, None]
-    own, wide = _Curves(found.db[families.bands], count), _Curves(found.wide_db[None], count)
+    own, wide = Curves(found.db, families.bands), Curves.shared(found.wide_db, count)
     turn, hz = (setting.shaft_hz or np.nan) / found.step, found.step * at
     columns = _harmonics(own, wide, at) | _depths(found, families) | _sidebands(own, at, turn)
     columns["margin"] = families.scores - _MARKS_DB - _CHANCE_DB / found.averages**0.5
@@ -91,10 +76,10 @@ def _ranges(expected: dict[str, np.ndarray]) -> list[tuple[float, float]]:
     return [(hz.min() * (1 - s), hz.max() * (1 + s)) for hz in lines for s in (SLIP, SLIP / 5)]
 
 
-def _harmonics(own: _Curves, wide: _Curves, at: np.ndarray) -> Columns:
+def _harmonics(own: Curves, wide: Curves, at: np.ndarray) -> Columns:
     first, second, third, *later = own(at * HARMONICS).T
     everywhere = wide(at * HARMONICS[:4])
-    fractions = own(at * np.array([[1, 3], [1, 2], [1, 3]]).ravel() / np.repeat([2, 3, 4], 2))
+    fractions = own(at * np.array([1, 3, 1, 2, 1, 3]) / np.array([2, 2, 3, 3, 4, 4]))
     return {
         "first": first,
         "second": second,
@@ -106,7 +91,7 @@ def _harmonics(own: _Curves, wide: _Curves, at: np.ndarray) -> Columns:
         "wide_first": everywhere[:, 0],
         "wide_later": everywhere[:, 1:].mean(axis=1),
         "fractions_lead": np.minimum(fractions[:, ::2], fractions[:, 1::2]).max(axis=1) - first,
-        "hump": wide(at * np.linspace(0.97, 1.03, 9)).mean(axis=1),
+        "hump": wide(at * _HUMP).mean(axis=1),
         "sharpness": first - own(at + np.array([-4, 4])).mean(axis=1),
     }
 
@@ -115,8 +100,8 @@ def _depths(found: ModulationMap, families: Families) -> Columns:
     places, count = families.points[:, None] * HARMONICS[:3], len(families.points)
     depth, db = found.depth[:WIDE_BANDS], found.db[:WIDE_BANDS]
     # Over the floor's own depth, or noise alone would be deep in a narrow band.
-    wide = _Curves(np.sqrt((depth**2 * (1 - 10 ** (-db / 10))).max(axis=0))[None], count)(places)
-    own = _Curves(found.depth[families.bands], count)(places)
+    wide = Curves.shared(np.sqrt((depth**2 * (1 - 10 ** (-db / 10))).max(axis=0)), count)(places)
+    own = Curves(found.depth, families.bands)(places)
     low, high = found.bands[families.bands].T
     return {
         "depth": own[:, 0],
@@ -133,18 +118,11 @@ def _depths(found: ModulationMap, families: Families) -> Columns:
     }
 
 
-def _best_pair(own: _Curves, at: np.ndarray, spacings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Of (families, k) spacings, that with the best sidebands on two harmonics, and their level."""
-    sides = sum(np.minimum(own(h * at - spacings), own(h * at + spacings)) for h in (1, 2)) / 2
-    sides = np.where(spacings > _SKIRT, sides, 0)
-    return np.take_along_axis(spacings, sides.argmax(axis=1)[:, None], 1), sides.max(axis=1)
-
-
-def _sidebands(own: _Curves, at: np.ndarray, turn: float) -> Columns:
+def _sidebands(own: Curves, at: np.ndarray, turn: float) -> Columns:
     """With no speed, the best spacing of any stands in for the shaft's."""
-    free, free_level = _best_pair(own, at, at * _SPACING_SHARES)
+    free, free_level = own.best_sidebands(at, at * _SPACING_SHARES)
     shaft = free if np.isnan(turn) else np.full_like(at, turn)
-    cage, cage_level = _best_pair(own, at, shaft * _CAGE_ORDERS)
+    cage, cage_level = own.best_sidebands(at, shaft * _CAGE_ORDERS)
     lines = own(at * HARMONICS[:3])
     below, above, *further = (own(at * HARMONICS[:3] + k * shaft) for k in _SIDEBANDS)
     pairs, first = np.minimum(below, above), lines[:, 0]
@@ -182,11 +160,11 @@ def _rivals(families: Families, turn: float) -> Columns:
 
 
 def _machine(
-    spectrum: Spectrum, own: _Curves, at: np.ndarray, hz: np.ndarray, turn: float
+    spectrum: Spectrum, own: Curves, at: np.ndarray, hz: np.ndarray, turn: float
 ) -> Columns:
     """Signs of vanes, pistons or the supply. They shake the machine at their own rates, as a defect
     hardly does, and lie at whole orders, half orders or the mains' lines."""
-    raw = _Curves(spectrum.db[None, : int(3 * hz.max() / spectrum.step) + 3], len(hz))
+    raw = Curves.shared(spectrum.db, len(hz))
     tones, order = raw(hz / spectrum.step * np.array([0.5, 1, 2])), at[:, 0] / turn
     mains = np.minimum(np.abs(hz / MAINS_LINES_HZ - 1).min(axis=1), _FAR)
     whole, half = (_off_whole(k * order) / (k * order) for k in (1, 2))
