@@ -109,7 +109,7 @@ def trace(measured: Measurement, evidence: Evidence) -> Traces:
     envelopes = list(_envelopes(spectrum, found, points))
     return Traces(
         _waveform(measured, evidence.channel),
-        levels._replace(values=np.float32(20 * np.log10(np.maximum(levels.values, floor)))),
+        levels._replace(values=_single(20 * np.log10(np.maximum(levels.values, floor)))),
         *_velocity(Curve(lines[:_POINTS], spectrum.step), measured.recording.unit),
         _speed(measured),
         measured.recording.speed_range_rpm,
@@ -121,6 +121,10 @@ def trace(measured: Measurement, evidence: Evidence) -> Traces:
         carriers,
         expected,
     )
+
+
+def _single(values: np.ndarray) -> np.ndarray:
+    return values.astype(np.float32)
 
 
 def _thinned(curve: Curve, most: int) -> Curve:
@@ -139,7 +143,7 @@ def _waveform(measured: Measurement, channel: int) -> Curve:
     even = (motion.even_times[-1] + np.array([-seconds, seconds])) / 2
     first, last = np.interp(even, motion.even_times, motion.times) * recording.fs
     samples = recording.signal[channel, int(first) : max(math.ceil(last), int(first) + 2)]
-    whole = Curve(np.float32(samples - samples.mean()), 1 / recording.fs, int(first) / recording.fs)
+    whole = Curve(_single(samples - samples.mean()), 1 / recording.fs, int(first) / recording.fs)
     if len(samples) <= 2 * _POINTS:
         return whole
     highs, lows = (_thinned(whole._replace(values=s * whole.values), _POINTS) for s in (1, -1))
@@ -160,9 +164,9 @@ def _velocity(lines: Curve, unit: str | None) -> tuple[Curve, str | None]:
     for metres, exponent in ((ACCELERATION, -1), (VELOCITY, 0), (LENGTH, 1)):
         if unit in metres:
             values = 1000 * metres[unit] * values * radians**exponent
-            return Curve(np.float32(values), lines.step, bins[0] * lines.step), "mm/s"
+            return Curve(_single(values), lines.step, bins[0] * lines.step), "mm/s"
     values = values / radians
-    return Curve(np.float32(values / (values.max() or 1)), lines.step, bins[0] * lines.step), None
+    return Curve(_single(values / (values.max() or 1)), lines.step, bins[0] * lines.step), None
 
 
 def _speed(measured: Measurement) -> Curve | None:
@@ -170,7 +174,7 @@ def _speed(measured: Measurement) -> Curve | None:
     knots = min(_SPEED_POINTS, len(motion.times) - 1) + 1
     times, step = np.linspace(0, motion.times[-1], knots, retstep=True)
     speeds = np.diff(np.interp(times, motion.times, motion.even_times)) / step
-    return Curve(np.float32(speeds), step, step / 2) if np.ptp(speeds) > _CHANGED else None
+    return Curve(_single(speeds), step, step / 2) if np.ptp(speeds) > _CHANGED else None
 
 
 def _envelopes(spectrum: Spectrum, found: ModulationMap, points: int) -> Iterator[Curve]:
@@ -180,7 +184,7 @@ def _envelopes(spectrum: Spectrum, found: ModulationMap, points: int) -> Iterato
     for depth, (low, high) in zip(thinned.values, found.bands, strict=True):
         # A band shows no modulation that is faster than it is wide.
         shown = depth[: math.ceil((high - low) / thinned.step)]
-        yield thinned._replace(values=np.float32(shown * spectrum.rms(low, high)))
+        yield thinned._replace(values=_single(shown * spectrum.rms(low, high)))
 
 
 def _coarse(values: np.ndarray) -> Coarse:

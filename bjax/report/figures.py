@@ -67,7 +67,13 @@ class Figure:
             "shapes": self.shapes,
             "height": self.height,
             "margin": {"l": 58, "r": 12, "t": 24, "b": 36},
-            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+            "legend": {
+                "orientation": "h",
+                "x": 0,
+                "y": 0,
+                "yref": "container",
+                "yanchor": "bottom",
+            },
         }
         return {"data": self.traces, "layout": layout}
 

@@ -19,8 +19,8 @@ from bjax.errors import printable
 from bjax.report.table import Table
 from bjax.storage.atomic import write_atomically
 
-#: A page stays under this, so that it can be mailed.
-MOST_BYTES = 10_000_000
+#: A page stays safely under 10 MB.
+MOST_BYTES = 9_700_000
 _SCRIPTS = ("table.js", "plots.js", "cursors.js", "recording.js")
 
 

@@ -25,7 +25,7 @@ def recording_figures(result: Result, traces: Traces) -> dict[str, Figure]:
     unit, shaft = result.unit or "", (result.speed_rpm or 0) / 60
     figures = {
         "envelope": _envelope(result, traces, unit),
-        "map": _map(traces),
+        "map": _map(result, traces),
         "spectrum": _spectrum(traces, result.unit),
         "velocity": _velocity(traces, shaft),
         "waveform": _waveform(traces, unit, shaft),
@@ -81,7 +81,7 @@ def _envelope(result: Result, traces: Traces, unit: str) -> Figure:
         "Hz",
         unit or _NO_UNIT,
         [_curve(curve, "Hz", unit), *marks],
-        {"range": [0, min(curve.end, _first_view(result, traces))]},
+        {"range": [0, min(float(curve.end), _first_view(result, traces))]},
         {"range": [0, top]},
         height=280,
     )
@@ -90,10 +90,10 @@ def _envelope(result: Result, traces: Traces, unit: str) -> Figure:
 def _first_view(result: Result, traces: Traces) -> float:
     """In Hz: five harmonics of the strongest lines, and three of any fault's."""
     firsts = [5.5 * result.evidence.leading.frequency_hz, *(3.3 * d.hz for d in traces.expected)]
-    return float(max(*firsts, traces.map_db.end / 2))
+    return float(np.clip(max(firsts), traces.map_db.end / 2, traces.map_db.end))
 
 
-def _map(traces: Traces) -> Figure:
+def _map(result: Result, traces: Traces) -> Figure:
     heat = traces.map_db
     trace = {"type": "heatmap", "z": heat.values, "y": traces.carriers.round(1).tolist()}
     trace |= {"x0": float(heat.start), "dx": float(heat.step), "colorscale": _HEAT}
@@ -106,7 +106,7 @@ def _map(traces: Traces) -> Figure:
         "Hz",
         "carrier, Hz",
         [trace],
-        {"range": [0, float(traces.map_db.end) / 2]},
+        {"range": [0, _first_view(result, traces)]},
         {"range": [0, float(traces.carriers[-1])]},
         [box | {"line": {"color": _BAND_COLOUR, "width": 1.5}, "opacity": 1}],
     )

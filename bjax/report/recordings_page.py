@@ -56,7 +56,7 @@ class RecordingsPage:
     def write(self, path: Path) -> None:
         """Recordings get plots, worst first, for as long as the page stays under MOST_BYTES."""
         summaries = self._summaries
-        folder, names = short_names(r.path for r in (*summaries, *self._failures))
+        folder, names = short_names([s.path for s in summaries] + [f.path for f in self._failures])
         ranked = sorted(range(len(summaries)), key=lambda n: summaries[n].urgency, reverse=True)
         shared = shared_cells(summaries)
         values = {

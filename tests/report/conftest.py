@@ -1,35 +1,19 @@
 """A few results, and headless Chromium to read their pages in."""
 
-import os
-import shutil
 from dataclasses import replace
 
 import pytest
 
 import bjax
+from bench.browser import start_chromium
 
 LAPTOP, PHONE = (1366, 768), (390, 844)
-FLAGS = [
-    *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
 
 
 @pytest.fixture(scope="session")
 def browser(tmp_path_factory):
-    webdriver = pytest.importorskip("selenium.webdriver")
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    driver = shutil.which("chromedriver")
-    if not (program and driver):
-        pytest.skip("needs Chromium and ChromeDriver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = program
-    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    profile = f"--user-data-dir={tmp_path_factory.mktemp('profile')}"
-    for flag in [*FLAGS, profile, *["--no-sandbox"] * as_root]:
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
+    pytest.importorskip("selenium")
+    with start_chromium(tmp_path_factory.mktemp("profile")) or pytest.skip("no Chromium") as chrome:
         yield chrome
 
 
