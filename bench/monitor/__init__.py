@@ -1,0 +1,1 @@
+"""Histories: real runs to failure, simulated upsets, and a large plant."""
