@@ -40,7 +40,12 @@ def gaps(measured: Measurement) -> Iterator[Reason]:
         yield Reason(Code.NO_SPEED)
         return
     if turns < FEWEST_TURNS:
-        yield Reason(Code.TOO_FEW_TURNS, turns=turns, rpm=60 * shaft, needed=FEWEST_TURNS / shaft)
+        yield Reason(
+            Code.TOO_FEW_TURNS,
+            turns=turns,
+            rpm=60 * shaft,
+            needed=measured.recording.duration * FEWEST_TURNS / turns,
+        )
     needed = float(np.clip(_LEAST_BAND_ORDERS * shaft, _LEAST_BAND_HZ, _AMPLE_BAND_HZ))
     needed = min(needed, _AMPLE_BAND_ORDERS * shaft)
     if (band := max(map(_band_hz, measured.spectra))) < needed:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bjax.diagnosis.findings import IMPACTS, SUSPECT, Finding
-from bjax.diagnosis.lines import UNEXPLAINED
+from bjax.diagnosis.finding import IMPACTS, SUSPECT, Finding
 from bjax.diagnosis.reasons import Code, Reason
+from bjax.diagnosis.sound_sources import UNEXPLAINED
 from bjax.machine.faults import BEARING_FAULT, DAMAGED, NORMAL, STOPPED, UNKNOWN
 
 _DOUBTS = {

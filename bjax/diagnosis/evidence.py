@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from bjax.diagnosis.decision import Decision
-from bjax.diagnosis.findings import CLEAR_DB, Finding, channel_name
+from bjax.diagnosis.finding import Finding
+from bjax.diagnosis.findings import CLEAR_DB, channel_name
 from bjax.diagnosis.lines import Lines
 from bjax.diagnosis.wording import word
 from bjax.dsp.families import HARMONICS, SLIP

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from bjax.diagnosis.coverage import gaps, stands_still
 from bjax.diagnosis.decision import Decision, decide
-from bjax.diagnosis.findings import DEEP, Finding, list_findings
+from bjax.diagnosis.finding import Finding
+from bjax.diagnosis.findings import DEEP, list_findings
 from bjax.diagnosis.lines import Lines, find_lines
 from bjax.diagnosis.reasons import Code, Reason
 from bjax.dsp.measurement import Measurement

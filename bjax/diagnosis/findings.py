@@ -3,73 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bjax.diagnosis.lines import BALL_PASS, ERRATIC, SHAFT_HARMONICS, UNEXPLAINED, Lines
-from bjax.dsp.families import SLIP
+from bjax.diagnosis.damage import find_damage, is_suspect
+from bjax.diagnosis.finding import IMPACTS, SUSPECT, UNBALANCE_LIKE, Finding
+from bjax.diagnosis.lines import Lines
+from bjax.diagnosis.sound_sources import BALL_PASS, SHAFT_HARMONICS, UNEXPLAINED
+from bjax.diagnosis.weighing import ERRATIC
 from bjax.dsp.measurement import Measurement
-from bjax.dsp.modulation_map import WIDE_BANDS
-from bjax.machine.faults import BEARING_FAULT, CAGE, DAMAGED, FAULTS, ROLLING_ELEMENT
-from bjax.machine.geometry import FaultOrders, fault_families
-from bjax.model.builtin import ECHO
+from bjax.dsp.modulation_map import WIDE_BANDS, ModulationMap
+from bjax.machine.faults import DAMAGED, FAULTS
 from bjax.recordings.units import VELOCITY
 
-SUSPECT = "possible_bearing_fault"
-IMPACTS = "irregular_impacts"
-UNBALANCE_LIKE = "unbalance_like"
-
-#: The built-in model's probability from which lines are a damaged bearing's, and may be.
-DAMAGE, DOUBT = 0.5, 0.2
-NEARLY = 1.5  # dB
 #: A line under this is not listed: noise reaches it somewhere in most maps of a second.
 CLEAR_DB = 14.0
-_PLACED = 0.72  # of the probability of any fault, for one to be named
-_SECOND_FAULT = 0.6
-_IMPULSIVE = 5.0  # envelope kurtosis of the wide bands; noise has 2, and sound rigs up to 4
-_DEPTH_OF_IMPACTS = 0.2  # Lines this deep in the wide bands account for impulsiveness.
 #: Sound rigs' stray lines modulate the wide bands by less.
 DEEP = 0.17
-_SHARP_DB = 5.0  # So do lines this high: brief impacts are spiky, and yet shallow.
-_LEADING_SHARE = 0.5  # of the velocity's power, for the shaft's tone to be unbalance-like
-_STRONG_TONE_DB = 20.0
-
-
-@dataclass(frozen=True)
-class Finding:
-    """Something that a channel shows.
-
-    Args:
-        kind: A fault, `bearing_fault`, `possible_bearing_fault`, `faint_ball_pass`,
-            `unbalance_like`, `shaft_harmonics`, `impacts_once_a_turn`, `gear_or_vane`,
-            `electrical`, `subsynchronous`, `irregular_impacts` or `unexplained`.
-        channel: The channel's name, if it has one, else its number from 1.
-        frequency_hz: Of its first line; None for irregular impacts.
-        order: The same in shaft orders, if the speed is known.
-        level_db: That line's height over the floor; for irregular impacts, the envelope's
-            kurtosis over that of noise.
-        depth: How deeply it modulates the wide carrier bands; None for a tone.
-        band_hz: The carrier band that shows it best; None for a tone.
-        probability: The built-in model's, that a damaged bearing made it.
-        harmonics_db: The heights of its first six lines.
-        candidates: The faults that it could be, where it is not placed.
-        bearing: The stated bearing that it fits, if that has a name.
-        estimated_orders: The geometry that fits, where a designation only bounded it.
-    """
-
-    kind: str
-    channel: str
-    frequency_hz: float | None
-    order: float | None
-    level_db: float
-    depth: float | None = None
-    band_hz: tuple[float, float] | None = None
-    probability: float = 0.0
-    harmonics_db: tuple[float, ...] = ()
-    candidates: tuple[str, ...] = ()
-    bearing: str | None = None
-    estimated_orders: dict[str, float] | None = None
+_IMPULSIVE = 5.0  # envelope kurtosis of the wide bands; noise has 2, and sound rigs up to 4
+_DEPTH_OF_IMPACTS = 0.2  # Lines this deep in the wide bands account for impulsiveness.
+_SHARP_DB = 5.0  # So do lines of this excess: brief impacts are spiky, and yet shallow.
+_LEADING_SHARE = 0.5  # of the velocity's power, for the shaft's tones to be worth naming
+_STRONG_TONE_DB = 20.0  # Every machine has some tone at the shaft's rate.
 
 
 def channel_name(measured: Measurement, number: int) -> str:
@@ -83,18 +38,10 @@ def list_findings(measured: Measurement, families: Sequence[Lines]) -> list[Find
     for channel in range(len(measured.maps)):
         own = [lines for lines in families if lines.channel == channel]
         name = channel_name(measured, channel)
-        damage = list(_damage(own, name))
+        damage = list(find_damage(own, name))
         findings += [*damage, *_the_rest(own, name, damage), *_tones(measured, channel)]
-        found = measured.maps[channel]
-        kurtosis = float(found.kurtosis[:WIDE_BANDS].max())
-        explained = any(f.kind in DAMAGED for f in damage) or any(
-            (lines.depth > _DEPTH_OF_IMPACTS or lines.excess_db > _SHARP_DB)
-            and (lines.order or 1) > 0.9
-            for lines in own
-        )
-        erratic = found.drift > ERRATIC and not any(f.kind in DAMAGED for f in damage)
-        if erratic or (kurtosis > _IMPULSIVE and not explained):
-            findings.append(Finding(IMPACTS, name, None, None, float(10 * np.log10(kurtosis / 2))))
+        if not any(finding.kind in DAMAGED for finding in damage):
+            findings += _impacts(measured.maps[channel], own, name)
     return sorted(findings, key=_rank, reverse=True)
 
 
@@ -103,68 +50,16 @@ def _rank(finding: Finding) -> tuple[bool, float, float]:
     return finding.kind in DAMAGED, sureness + 0.2 * (finding.kind in FAULTS), finding.level_db
 
 
-def _as_finding(kind: str, lines: Lines, channel: str) -> Finding:
-    place = (lines.hz, lines.order, lines.harmonics_db[0], lines.depth, lines.band_hz)
-    return Finding(kind, channel, *place, lines.damage, lines.harmonics_db)
-
-
-def _damage(families: Sequence[Lines], channel: str) -> Iterator[Finding]:
-    """The channel's fault and any second one, or else its likeliest suspect."""
-    by_chance = sorted(families, key=lambda lines: -lines.damage * (1 - lines.chances[ECHO]))
-    ranked = [lines for lines in by_chance if lines.damage >= DAMAGE and lines.excess_db >= 0]
-    if not ranked:
-        if suspect := next(filter(_is_suspect, by_chance), None):
-            first = _placed(suspect, channel)
-            yield replace(first, kind=SUSPECT, candidates=first.candidates or (first.kind,))
-        return
-    first = _placed(ranked[0], channel)
-    yield first
-    named = {(first.kind, first.bearing)}
-    for lines in ranked[1:]:
-        fault = lines.likeliest_faults[0]
-        # A damaged element passes the load zone at the cage's rate.
-        alike = {fault, first.kind} == {CAGE, ROLLING_ELEMENT}
-        if lines.chances[fault] >= _SECOND_FAULT and not alike:
-            other = _placed(lines, channel)
-            if other.kind in FAULTS and (other.kind, other.bearing) not in named:
-                named.add((other.kind, other.bearing))
-                yield replace(other, probability=min(other.probability, first.probability))
-
-
-def _is_suspect(lines: Lines) -> bool:
-    """Likely a bearing's and nearly strong enough, or strong enough and possibly a bearing's."""
-    if lines.excess_db >= 0:
-        return lines.damage >= DOUBT
-    return lines.damage >= DAMAGE and lines.excess_db >= -NEARLY
-
-
-def _placed(lines: Lines, channel: str) -> Finding:
-    """A named fault, if one clearly leads and a stated bearing allows it; else the candidates."""
-    first, second, *_ = lines.likeliest_faults
-    leads = lines.chances[first] >= _PLACED * max(sum(lines.chances[f] for f in FAULTS), DOUBT)
-    finding = _as_finding(first, lines, channel)
-    fits = [
-        (_misfit(lines.order / bearing.ratio, first, geometry), number, geometry)
-        for number, bearing in enumerate(lines.bearings if lines.order else ())
-        for geometry in bearing.geometries
-        if lines.order
-    ]
-    if not leads or (fits and min(fits)[0] > SLIP):
-        return replace(finding, kind=BEARING_FAULT, candidates=(first, second))
-    if not fits:
-        return finding
-    _, number, geometry = min(fits)
-    bearing = lines.bearings[number]
-    orders = geometry._asdict() if bearing.estimated else None
-    return replace(finding, bearing=bearing.name or None, estimated_orders=orders)
-
-
-def _misfit(order: float, fault: str, geometry: FaultOrders) -> float:
-    """How far an order is from the fault's nearest own line, as a share."""
-    due = [fault_families(geometry)[fault].order]
-    if fault == ROLLING_ELEMENT:
-        due += [geometry.bsf, geometry.ftf, 2 * geometry.ftf]
-    return min(abs(order / line - 1) for line in due)
+def _impacts(found: ModulationMap, families: Sequence[Lines], channel: str) -> Iterator[Finding]:
+    """Blows that come and go, or spikes that no family from the shaft's rate up explains."""
+    kurtosis = float(found.kurtosis[:WIDE_BANDS].max())
+    regular = any(
+        (lines.depth > _DEPTH_OF_IMPACTS or lines.excess_db > _SHARP_DB)
+        and (lines.order or 1) > 0.9
+        for lines in families
+    )
+    if found.drift > ERRATIC or (kurtosis > _IMPULSIVE and not regular):
+        yield Finding(IMPACTS, channel, None, None, float(10 * np.log10(max(kurtosis / 2, 1))))
 
 
 def _the_rest(families: Sequence[Lines], channel: str, damage: list[Finding]) -> Iterator[Finding]:
@@ -173,7 +68,7 @@ def _the_rest(families: Sequence[Lines], channel: str, damage: list[Finding]) ->
     kinds: set[str] = set()
     faulty = any(finding.kind in DAMAGED for finding in damage)
     for lines in families:
-        if lines.harmonics_db[0] < CLEAR_DB or _is_suspect(lines):
+        if lines.harmonics_db[0] < CLEAR_DB or is_suspect(lines):
             continue
         if faulty and lines.otherwise in (UNEXPLAINED, BALL_PASS):
             continue  # A fault's sidebands fall everywhere.
@@ -185,7 +80,7 @@ def _the_rest(families: Sequence[Lines], channel: str, damage: list[Finding]) ->
         elif kind == UNEXPLAINED and lines.depth < DEEP:
             continue
         if kind not in kinds and not (repeats and kind == UNEXPLAINED):
-            yield _as_finding(kind, lines, channel)
+            yield Finding.of(kind, lines, channel)
         listed.append(lines.hz)
         kinds |= {kind} - {UNEXPLAINED}
 

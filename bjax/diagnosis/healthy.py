@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from bjax.diagnosis.examination import Examination, examine
-from bjax.diagnosis.findings import IMPACTS, SUSPECT, Finding
-from bjax.diagnosis.lines import UNEXPLAINED
+from bjax.diagnosis.finding import IMPACTS, SUSPECT, Finding
+from bjax.diagnosis.sound_sources import UNEXPLAINED
 from bjax.dsp.measurement import measure
 from bjax.machine.faults import DAMAGED
 from bjax.model.healthy import HealthyLine, HealthySigns

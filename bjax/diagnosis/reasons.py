@@ -49,3 +49,6 @@ class Reason:
 
     def __init__(self, code: str, **figures: object) -> None:
         self.code, self.figures = code, figures
+
+    def __repr__(self) -> str:
+        return f"Reason({self.code}, {self.figures})"

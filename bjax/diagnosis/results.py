@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from bjax.diagnosis.evidence import Evidence
-from bjax.diagnosis.findings import Finding
+from bjax.diagnosis.finding import Finding
 from bjax.diagnosis.traces import Traces
 from bjax.machine.faults import NORMAL, STOPPED, UNKNOWN
 from bjax.machine.zones import is_high

@@ -29,8 +29,9 @@ class Measurement:
 
     @property
     def turns(self) -> float | None:
-        """How often the shaft turned, if its speed is known."""
-        return self.shaft.hz and self.shaft.hz * float(self.motion.even_times[-1])
+        """How often the slowest stated bearing turned, or else the shaft, if the speed is known."""
+        slowest = min((bearing.ratio for bearing in self.recording.bearings), default=1.0)
+        return self.shaft.hz and slowest * self.shaft.hz * float(self.motion.even_times[-1])
 
 
 def measure(recording: Recording) -> Measurement:
@@ -55,5 +56,7 @@ def _map_channels(
 ) -> tuple[tuple[Spectrum, ...], tuple[ModulationMap, ...]]:
     stated = [_HARMONICS * b.ratio * g.bpfi for b in recording.bearings for g in b.geometries]
     highest = max(shaft_hz * max([_ORDERS, *stated]), _LOWEST_REACH_HZ)
-    mapped = [map_modulation(x, recording.fs, motion, shaft_hz, highest) for x in recording.signal]
+    ratios = [bearing.ratio for bearing in recording.bearings] or [1.0]
+    between = shaft_hz * math.sqrt(min(ratios) * max(ratios))  # One resolution serves all shafts.
+    mapped = [map_modulation(x, recording.fs, motion, between, highest) for x in recording.signal]
     return tuple(spectrum for spectrum, _ in mapped), tuple(found for _, found in mapped)

@@ -12,8 +12,9 @@ from scipy import fft
 from bjax.diagnosis.coverage import FEWEST_TURNS
 from bjax.diagnosis.examination import Examination
 from bjax.diagnosis.findings import channel_name
-from bjax.diagnosis.lines import BALL_PASS, UNEXPLAINED, Lines
+from bjax.diagnosis.lines import Lines
 from bjax.diagnosis.results import Result
+from bjax.diagnosis.sound_sources import BALL_PASS, UNEXPLAINED
 from bjax.dsp.families import SLIP
 from bjax.dsp.levels import overall_levels, velocity_rms
 from bjax.dsp.modulation_map import ModulationMap, Spectrum

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bjax.diagnosis.findings import Finding
+from bjax.diagnosis.finding import Finding
 from bjax.diagnosis.results import Diagnosis, Result
 from bjax.machine.faults import BEARING_FAULT, DAMAGED, UNKNOWN
 from bjax.machine.zones import is_high

@@ -127,3 +127,35 @@ def test_a_large_batch_gives_the_same_in_processes(model, tmp_path):
     one, two = (list(model.diagnose_all(tmp_path, fs=12_000, jobs=jobs)) for jobs in (1, 2))
     assert len(one) == 256
     assert one == two
+
+
+def test_a_model_never_clears_what_the_lines_contradict(training, small):
+    swap = {"inner": "inner", "outer": "normal", "normal": "outer"}
+    misled = bjax.train([replace(r, label=swap[r.label]) for r in training], **small["wdbm"])
+    result = misled.diagnose(simulate("rolling_element", bearing=4, severity=1.5))
+    assert result.verdict == "rolling_element"
+    assert not result.healthy
+
+
+def test_lines_that_healthy_training_showed_are_explained(small):
+    def record(fault, seed):
+        stray = simulate("outer", orders=NEW.orders._replace(bpfo=2.77), seed=seed + 20)
+        made = simulate(fault, severity=2, seed=seed)
+        return replace(made, signal=made.signal + stray.signal, path=f"{fault}{seed}")
+
+    trained = bjax.train(
+        [record(f, i) for f in ("normal", "inner") for i in (0, 1)], **small["wdbm"]
+    )
+    assert bjax.inspect(record("normal", 2)).verdict != "normal"
+    assert [trained.diagnose(record(f, 2)).verdict for f in trained.labels] == ["inner", "normal"]
+
+
+def test_a_sound_machine_that_training_lacks_is_cleared_by_its_lines(model):
+    tilt = np.geomspace(1, 0.01, SOUND.n_samples // 2 + 1)
+    result = model.diagnose(replace(SOUND, signal=np.fft.irfft(np.fft.rfft(SOUND.signal) * tilt)))
+    assert result.novelty > 1
+    assert (result.verdict, result.healthy) == ("normal", True)
+
+
+def test_a_speed_in_hertz_clears_no_fault(model):
+    assert not model.diagnose(replace(NEW, speed_rpm=1430 / 60)).healthy

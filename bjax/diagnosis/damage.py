@@ -1,0 +1,78 @@
+"""Which of a channel's families of lines amount to a damaged bearing, and where the damage is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from bjax.diagnosis.finding import SUSPECT, Finding
+from bjax.diagnosis.lines import Lines
+from bjax.dsp.families import SLIP
+from bjax.machine.faults import BEARING_FAULT, CAGE, FAULTS, ROLLING_ELEMENT
+from bjax.machine.geometry import FaultOrders, fault_families
+from bjax.model.builtin import ECHO
+
+# The probabilities from which lines are a bearing's, and may be.
+_LIKELY, _POSSIBLE = 0.5, 0.2
+_NEARLY_DB = 1.5  # One recording's score differs from the next one's by about this.
+_PLACED = 0.72  # of the probability of any fault: with less, naming one is too often wrong
+_SECOND_FAULT = 0.6  # A first fault's sidebands come near it.
+
+
+def find_damage(families: Sequence[Lines], channel: str) -> Iterator[Finding]:
+    """The channel's fault and any second one, or else its likeliest suspect."""
+    by_chance = sorted(families, key=lambda lines: -lines.damage * (1 - lines.chances[ECHO]))
+    ranked = [lines for lines in by_chance if lines.damage >= _LIKELY and lines.excess_db >= 0]
+    if not ranked:
+        if suspect := next(filter(is_suspect, by_chance), None):
+            first = _placed(suspect, channel)
+            yield replace(first, kind=SUSPECT, candidates=first.candidates or (first.kind,))
+        return
+    first = _placed(ranked[0], channel)
+    yield first
+    named = {(first.kind, first.bearing)}
+    for lines in ranked[1:]:
+        fault = lines.likeliest_faults[0]
+        # A damaged element passes the load zone at the cage's rate.
+        alike = {fault, first.kind} == {CAGE, ROLLING_ELEMENT}
+        if lines.chances[fault] >= _SECOND_FAULT and not alike:
+            other = _placed(lines, channel)
+            if other.kind in FAULTS and (other.kind, other.bearing) not in named:
+                named.add((other.kind, other.bearing))
+                yield replace(other, probability=min(other.probability, first.probability))
+
+
+def is_suspect(lines: Lines) -> bool:
+    """Likely a bearing's and nearly strong enough, or strong enough and possibly a bearing's."""
+    if lines.excess_db >= 0:
+        return lines.damage >= _POSSIBLE
+    return lines.damage >= _LIKELY and lines.excess_db >= -_NEARLY_DB
+
+
+def _placed(lines: Lines, channel: str) -> Finding:
+    """A named fault, if one clearly leads and a stated bearing allows it; else the candidates."""
+    first, second, *_ = lines.likeliest_faults
+    leads = lines.chances[first] >= _PLACED * max(sum(lines.chances[f] for f in FAULTS), _POSSIBLE)
+    finding = Finding.of(first, lines, channel)
+    fits = [
+        (_misfit(lines.order / bearing.ratio, first, geometry), number, geometry)
+        for number, bearing in enumerate(lines.bearings)
+        for geometry in bearing.geometries
+        if lines.order
+    ]
+    if not leads or (fits and min(fits)[0] > SLIP):
+        return replace(finding, kind=BEARING_FAULT, candidates=(first, second))
+    if not fits:
+        return finding
+    _, number, geometry = min(fits)
+    bearing = lines.bearings[number]
+    orders = geometry._asdict() if bearing.estimated else None
+    return replace(finding, bearing=bearing.name or None, estimated_orders=orders)
+
+
+def _misfit(order: float, fault: str, geometry: FaultOrders) -> float:
+    """How far an order is from the fault's nearest own line, as a share."""
+    due = [fault_families(geometry)[fault].order]
+    if fault == ROLLING_ELEMENT:
+        due += [geometry.ftf, 2 * geometry.ftf]
+    return min(abs(order / line - 1) for line in due)
