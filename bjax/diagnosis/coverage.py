@@ -24,6 +24,7 @@ _STILL_G = 0.003  # RMS; a sensor's own noise is about a third of this
 _STILL_LEVELS = 8  # A converter that uses so few steps hears only itself.
 _FLAT_DB = 4.0  # White noise's floor varies by less, over so many blocks.
 _BLOCKS = 32
+_TONE_BINS, _BARE = 32, 1e-6  # No sensor leaves so little of its power beside so few bins.
 _TONE_DB = 20.0  # Noise never reaches it.
 _SPEED_IN_DOUBT = (Code.SPEED_DOUBTED, Code.SPEED_AMBIGUOUS)
 
@@ -33,6 +34,8 @@ def gaps(measured: Measurement) -> Iterator[Reason]:
     shaft, turns = measured.shaft.hz, measured.turns
     if is_dead(measured.recording):
         yield Reason(Code.DEAD)
+    if any(map(is_bare, measured.spectra)):
+        yield Reason(Code.PURE_TONE)
     if measured.motion.lost:
         yield Reason(Code.SPEED_NOT_FOLLOWED)
     yield from (r for r in speed_remarks(measured) if r.code in _SPEED_IN_DOUBT)
@@ -79,6 +82,16 @@ def stands_still(measured: Measurement) -> bool:
         if is_fast and recording.signal.std(axis=1).max() * in_g < _STILL_G:
             return True
     return all(len(np.unique(samples[:2048])) <= _STILL_LEVELS for samples in recording.signal)
+
+
+def is_bare(spectrum: Spectrum) -> bool:
+    """A constant or a few tones, with no noise: its envelope is made of rounding errors."""
+    if len(spectrum.power) <= 4 * _TONE_BINS:
+        return not spectrum.power.any()
+    return bool(
+        np.partition(spectrum.power, -_TONE_BINS)[:-_TONE_BINS].sum()
+        <= _BARE * spectrum.power.sum()
+    )
 
 
 def _shows_turning(measured: Measurement) -> bool:

@@ -7,15 +7,16 @@ from dataclasses import replace
 
 from bjax.diagnosis.finding import SUSPECT, Finding
 from bjax.diagnosis.lines import Lines
-from bjax.dsp.families import SLIP
 from bjax.machine.faults import BEARING_FAULT, CAGE, FAULTS, ROLLING_ELEMENT
-from bjax.machine.geometry import FaultOrders, fault_families
+from bjax.machine.geometry import fault_families
 from bjax.model.builtin import ECHO
 
 # The probabilities from which lines are a bearing's, and may be.
 _LIKELY, _POSSIBLE = 0.5, 0.2
 _NEARLY_DB = 1.5  # One recording's score differs from the next one's by about this.
 _PLACED = 0.72  # of the probability of any fault: with less, naming one is too often wrong
+_MOST_SLIP = 0.022  # of a race's line; twice that for those that follow the cage
+_SLIPPING = (ROLLING_ELEMENT, CAGE)
 _SECOND_FAULT = 0.6  # A first fault's sidebands come near it.
 
 
@@ -34,7 +35,7 @@ def find_damage(families: Sequence[Lines], channel: str) -> Iterator[Finding]:
     for lines in ranked[1:]:
         fault = lines.likeliest_faults[0]
         # A damaged element passes the load zone at the cage's rate.
-        alike = {fault, first.kind} == {CAGE, ROLLING_ELEMENT}
+        alike = {fault, first.kind} == set(_SLIPPING)
         if lines.chances[fault] >= _SECOND_FAULT and not alike:
             other = _placed(lines, channel)
             if other.kind in FAULTS and (other.kind, other.bearing) not in named:
@@ -54,25 +55,15 @@ def _placed(lines: Lines, channel: str) -> Finding:
     first, second, *_ = lines.likeliest_faults
     leads = lines.chances[first] >= _PLACED * max(sum(lines.chances[f] for f in FAULTS), _POSSIBLE)
     finding = Finding.of(first, lines, channel)
-    fits = [
-        (_misfit(lines.order / bearing.ratio, first, geometry), number, geometry)
-        for number, bearing in enumerate(lines.bearings)
-        for geometry in bearing.geometries
-        if lines.order
-    ]
-    if not leads or (fits and min(fits)[0] > SLIP):
+    if not leads or lines.misfits[first] > _MOST_SLIP * (1 + (first in _SLIPPING)):
         return replace(finding, kind=BEARING_FAULT, candidates=(first, second))
-    if not fits:
+    if not (lines.bearings and lines.order):
         return finding
-    _, number, geometry = min(fits)
-    bearing = lines.bearings[number]
+    bearing, geometry = min(
+        ((bearing, geometry) for bearing in lines.bearings for geometry in bearing.geometries),
+        key=lambda fit: abs(
+            fault_families(fit[1])[first].order * fit[0].ratio - (lines.order or 0)
+        ),
+    )
     orders = geometry._asdict() if bearing.estimated else None
     return replace(finding, bearing=bearing.name or None, estimated_orders=orders)
-
-
-def _misfit(order: float, fault: str, geometry: FaultOrders) -> float:
-    """How far an order is from the fault's nearest own line, as a share."""
-    due = [fault_families(geometry)[fault].order]
-    if fault == ROLLING_ELEMENT:
-        due += [geometry.ftf, 2 * geometry.ftf]
-    return min(abs(order / line - 1) for line in due)

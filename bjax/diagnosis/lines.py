@@ -14,6 +14,8 @@ from bjax.machine.parts import Bearing
 from bjax.model.builtin import CLASSES, classify_families
 from bjax.views.families import Setting, describe_families
 
+# Times the usual slip, by which a line may miss when nothing confirms the speed.
+_SLACK = {"tacho": 1.0, "signal": 1.4, "stated": 2.7}
 _SAME_LINE = 0.004  # Families this near are one, seen from two shafts.
 
 
@@ -33,7 +35,8 @@ class Lines:
         damage: The probability that a bearing made it, faint or not.
         chances: The built-in model's probability for each of its classes.
         bearings: The stated bearings on the shaft that it was judged for.
-        misfit: How far it lies from their nearest line, as a share; NaN with no bearing.
+        misfits: How far it lies from each fault's lines in those bearings, as a share, and for less
+            where the speed is rough; NaN with no bearing.
         otherwise: What it is if no damaged bearing made it.
     """
 
@@ -49,7 +52,7 @@ class Lines:
     damage: float
     chances: dict[str, float]
     bearings: tuple[Bearing, ...]
-    misfit: float
+    misfits: dict[str, float]
     otherwise: str
 
     @property
@@ -75,7 +78,8 @@ def find_lines(measured: Measurement) -> list[Lines]:
 def _fits_better(other: Lines, lines: Lines) -> bool:
     """Whether `other` is the same family, and nearer to a line of its own shaft's bearings."""
     same = other.channel == lines.channel and abs(other.hz / lines.hz - 1) < _SAME_LINE
-    return same and other.bearings != lines.bearings and other.misfit < lines.misfit
+    nearer = min(other.misfits.values()) < min(lines.misfits.values())
+    return same and nearer and other.bearings != lines.bearings
 
 
 def _on_shaft(measured: Measurement, channel: int, ratio: float) -> list[Lines]:
@@ -85,7 +89,8 @@ def _on_shaft(measured: Measurement, channel: int, ratio: float) -> list[Lines]:
     setting = Setting(shaft.hz and shaft.hz * ratio, shaft.confirmed, geometries)
     families, columns = describe_families(measured.spectra[channel], found, setting)
     hz = families.points * found.step
-    misfit = misfits(columns)
+    slack = 1.0 if shaft.confirmed else _SLACK[shaft.source]
+    misfit = misfits(columns) / slack
     chances = placed_by_geometry(classify_families(columns), misfit)
     sources = sound_sources(measured, setting, hz, columns)
     excess, damage = excess_db(columns, chances), chance_of_bearing(chances, sources, columns)
@@ -105,7 +110,7 @@ def _on_shaft(measured: Measurement, channel: int, ratio: float) -> list[Lines]:
             float(damage[i]),
             dict(zip(CLASSES, chances[i].tolist(), strict=True)),
             bearings,
-            float(misfit[i].min()),
+            dict(zip(FAULTS, misfit[i].tolist(), strict=True)),
             str(sources[i]),
         )
         for i in range(len(hz))

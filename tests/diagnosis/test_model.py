@@ -151,7 +151,7 @@ def test_lines_that_healthy_training_showed_are_explained(small):
 
 
 def test_a_sound_machine_that_training_lacks_is_cleared_by_its_lines(model):
-    tilt = np.geomspace(1, 0.01, SOUND.n_samples // 2 + 1)
+    tilt = np.geomspace(1, 0.001, SOUND.n_samples // 2 + 1)
     result = model.diagnose(replace(SOUND, signal=np.fft.irfft(np.fft.rfft(SOUND.signal) * tilt)))
     assert result.novelty > 1
     assert (result.verdict, result.healthy) == ("normal", True)
