@@ -62,11 +62,20 @@ def band_tree(n_bins: int, narrowest: int, most: int = 11) -> list[Band]:
 
 
 def whiten(values: np.ndarray, constants: Demodulation) -> np.ndarray:
-    """Level (rows, bins) spectra and cut their tones down to the floor. Phases are kept."""
+    """Level (rows, bins) spectra and cut their tones down to the floor. Phases are kept.
+
+    A strong tone has wide skirts, which would pass for a resonance and beat with other tones'.
+    A Hann window has none, so the floor is taken under one, and what it does not show is damped.
+    """
     magnitude = np.abs(values)
-    floor = local_median(magnitude, constants.tone_bins)
+    windowed = magnitude.copy()
+    windowed[:, 1:-1] = np.abs(2 * values[:, 1:-1] - values[:, 2:] - values[:, :-2]) * 6**-0.5
+    floor = local_median(windowed, constants.tone_bins)
     tilt = local_median(floor, max(1, values.shape[1] // constants.tilt_blocks))
-    return values * (floor / (tilt * np.maximum(floor, magnitude / constants.tone_ceiling)))
+    ceiling = constants.tone_ceiling * floor
+    genuine = np.maximum(2 * windowed, 1.5 * ceiling)  # as much as noise and lines ever differ
+    gain = ceiling / np.maximum(ceiling, magnitude) * genuine / np.maximum(genuine, magnitude)
+    return values * (gain / tilt)
 
 
 def demodulate(

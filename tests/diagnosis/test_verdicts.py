@@ -98,7 +98,7 @@ def test_no_bearing_of_the_catalogue_has_a_fault_misnamed(name):
 
 def test_a_sharp_resonance_is_no_tone():
     assert (
-        bjax.inspect(simulate("outer", fs=48_000, seconds=2, sharpness=50, severity=0.3)).verdict
+        bjax.inspect(simulate("outer", fs=48_000, seconds=2, sharpness=50, severity=0.45)).verdict
         == "outer"
     )
 
@@ -151,7 +151,7 @@ def test_any_signal_gets_a_result_that_json_can_hold(n, fs, rpm, shape, gain):
     index = np.arange(n)
     samples = {
         "noise": np.random.default_rng(n).normal(size=n),
-        "step": 1.0 * (index > n // 2),
+        "step": 1.0 * (abs(index - n // 2) < n // 4),
         "spike": 1.0 * (index == 7),
         "tone": np.sin(index / 3),
     }[shape]

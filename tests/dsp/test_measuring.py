@@ -39,7 +39,7 @@ def test_the_map_uses_the_whole_of_a_long_recording():
 
 
 def test_two_tones_do_not_pass_for_modulation():
-    beating = NOISE + 2 * (np.sin(2 * np.pi * 2000.3 * TIME) + np.sin(2 * np.pi * 2089.9 * TIME))
+    beating = NOISE + 30 * (np.sin(2 * np.pi * 2000.3 * TIME) + np.sin(2 * np.pi * 2089.9 * TIME))
     [found] = measure(replace(SOUND, signal=beating)).maps
     assert level_at(found, 89.6) < 11
 
