@@ -30,6 +30,10 @@ _FLOOR_POINTS = 256  # four orders, so that the broad hump of a damaged ball is 
 _FINER = 4  # times the samples, so that straight lines between them add no tones of their own
 _KNOTS = 257  # eight a turn
 
+# glibc hands freed memory back to the system until it has once freed a block this large. Faulting
+# the same pages in again for each recording would add a quarter to the analysis.
+np.empty(30 * 2**20, np.uint8)
+
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
