@@ -84,7 +84,8 @@ def test_shuffled_labels_score_at_chance_unless_the_split_leaks(small):
         for i, label in enumerate(labels)
     ]
     options = small["wdbm"] | {"augment": False, "trees": 32, "fewest_windows": 100}
-    honest, leaky = (bjax.evaluate(recordings, split=s, **options) for s in ("recording", "random"))
+    honest = bjax.evaluate(recordings, split="recording", **options)
+    leaky = bjax.evaluate(recordings, split="random", folds=1, **options)
     assert honest["accuracy"] < 0.68
     assert leaky["accuracy"] > 0.8
     assert (honest["beats_chance"], leaky["beats_chance"]) == (False, True)

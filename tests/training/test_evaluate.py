@@ -1,6 +1,7 @@
 import json
 import pickle
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -70,14 +71,13 @@ def test_no_held_out_row_reaches_the_classifier(training):
 
 
 def test_labels_get_their_meaning_from_the_training_side_alone(training, monkeypatch):
-    inspected = []
-    monkeypatch.setattr(
-        fault_types, "inspect", lambda r: inspected.append(r.path) or bjax.inspect(r)
-    )
+    spy = Mock(wraps=bjax.inspect)
+    monkeypatch.setattr(fault_types, "inspect", spy)
     coded = [replace(r, label=r.label[1]) for r in training]
     result = bjax.evaluate(coded, TREES, folds=1, **QUICK)
+    inspected = {call.args[0].path for call in spy.call_args_list}
     assert inspected
-    assert not set(inspected) & set(result["by_recording"])
+    assert not inspected & set(result["by_recording"])
 
 
 def test_an_own_model_diagnoses_and_says_that_it_cannot_be_saved(training, unseen, tmp_path):
