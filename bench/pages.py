@@ -31,18 +31,22 @@ def survey(count):
         yield replace(like, path=name, reason=f"{like.reason} ({number})")
 
 
-def rows(browser, folder):
+def timed(path):
+    """Seconds to open and to sort it, in a new browser, which has no script compiled yet."""
+    with tempfile.TemporaryDirectory() as profile:
+        browser = start_chromium(profile) or sys.exit("This needs Chromium and ChromeDriver.")
+        with browser:
+            browser.get(path.as_uri())
+            return browser.execute_async_script(OPENED) / 1e3, browser.execute_script(SORTED) / 1e3
+
+
+def rows(folder):
     for count in COUNTS:
         page, path = RecordingsPage(), folder / f"{count}.html"
         for result in survey(count):
             page.add(result)
         page.write(path)
-        opening = []
-        for _ in range(REPEATS):
-            browser.get("about:blank")
-            browser.get(path.as_uri())
-            opening.append(browser.execute_async_script(OPENED))
-        seconds = statistics.median(opening), browser.execute_script(SORTED)
+        seconds = map(statistics.median, zip(*(timed(path) for _ in range(REPEATS)), strict=True))
         text = path.read_text("utf-8")
         listed = text.count("<tr data-notes"), text.count('<section class="recording"')
         size = f"{path.stat().st_size / 1e6:.1f}"
@@ -50,15 +54,11 @@ def rows(browser, folder):
             f"{count:,}",
             *(f"{n:,}" for n in listed),
             size,
-            *(f"{t / 1e3:.2f}" for t in seconds),
+            *(f"{t:.2f}" for t in seconds),
         ]
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        chromium = start_chromium(Path(scratch, "profile"))
-        if not chromium:
-            sys.exit("This benchmark needs Chromium and ChromeDriver.")
-        with chromium:
-            header = ["recordings", "rows", "with plots", "MB", "opens in, s", "sorts in, s"]
-            print(markdown_table(header, rows(chromium, Path(scratch))))
+        header = ["recordings", "rows", "with plots", "MB", "opens in, s", "sorts in, s"]
+        print(markdown_table(header, rows(Path(scratch))))

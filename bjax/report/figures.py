@@ -23,6 +23,7 @@ _LOOK = {
     "colorway": [INK, *SERIES_COLOURS],
     "paper_bgcolor": "white",
     "plot_bgcolor": "white",
+    "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": "#b4bdc7", "activecolor": QUIET},
     "hoverlabel": {"bgcolor": "white", "font": {"color": "#1d2733"}},
 }
 _GAP = 90  # pixels between stacked figures, for one's axis and the next one's title

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from bjax.diagnosis.model import Model
 
 _MOST_ROWS = 60  # as pandas shows
+_MOST_NOTES = 5  # so that the table stays on the screen
 
 
 def summary_html(
@@ -46,7 +47,7 @@ def result_html(result: Result) -> str:
 
 
 def results_html(results: Sequence[Result | Failure]) -> str:
-    """Worst first, after those that could not be used have been counted."""
+    """Worst first, with the first few errors and remarks."""
     done = [Summary.of(result) for result in results if isinstance(result, Result)]
     done.sort(key=lambda summary: summary.urgency, reverse=True)
     failures = [result for result in results if isinstance(result, Failure)]
@@ -55,8 +56,11 @@ def results_html(results: Sequence[Result | Failure]) -> str:
     rows += [facts.failure_row(failure, names[failure.path]) for failure in failures]
     counts = Counter([summary.cells["verdict"] for summary in done] + ["error"] * len(failures))
     title = ", ".join(f"{count} {verdict}" for verdict, count in counts.items()) or "No recordings"
-    errors = [failure.error for failure in failures[:1]]
-    return summary_html(title, rows, lines=[shared_words(folder, shared)], notes=errors)
+    notes = [failure.error for failure in failures]
+    notes += [f"{names[s.path]}: {warning}" for s in done for warning in s.warnings]
+    if (more := len(notes) - _MOST_NOTES) > 0:
+        notes[_MOST_NOTES:] = [f"{more} more errors and remarks are in to_frame()."]
+    return summary_html(title, rows, lines=[shared_words(folder, shared)], notes=notes)
 
 
 def model_html(model: Model) -> str:
