@@ -26,8 +26,8 @@ _SIDEBAND_DB, _SIDEBAND_ODDS = 5.0, 0.2  # A family so far below its neighbour i
 _USUAL_SLIP = 0.012  # Beyond it, a stated bearing's line soon grows unlikely.
 _WRONG_GEOMETRY = 0.01  # the weight left to a fault whose line is due elsewhere
 
-#: Slow random modulation deeper than this is of blows that come and go. Sound rigs stay below it.
-ERRATIC = 0.08
+#: Slow random modulation deeper than this is of blows that come and go. Few sound rigs reach it.
+ERRATIC = 0.07
 _DEEP = 0.3  # in the wide bands; sound bearings' lines reach two thirds of it
 _BLURRED_DB = 11.0  # Noise seldom reaches it where a fault's line is due.
 _LONE_LINE_DB = 21.0  # Sound bearings' ball-pass lines reach it, with no harmonics to match.

@@ -155,7 +155,7 @@ def test_any_signal_gets_a_result_that_json_can_hold(n, fs, rpm, shape, gain):
         "spike": 1.0 * (index == 7),
         "tone": np.sin(index / 3),
     }[shape]
-    result = bjax.inspect(gain * samples, fs=fs, rpm=rpm, bearing="6205", unit="g")
+    result = bjax.inspect(replace(SOUND, signal=gain * samples, fs=fs, speed_rpm=rpm))
     json.dumps(result.to_dict(), allow_nan=False)
     assert result.verdict not in DAMAGED
 
