@@ -34,7 +34,7 @@ def gaps(measured: Measurement) -> Iterator[Reason]:
     shaft, turns = measured.shaft.hz, measured.turns
     if is_dead(measured.recording):
         yield Reason(Code.DEAD)
-    if any(map(is_bare, measured.spectra)):
+    if any(is_bare(measured, channel) for channel in range(len(measured.maps))):
         yield Reason(Code.PURE_TONE)
     if measured.motion.lost:
         yield Reason(Code.SPEED_NOT_FOLLOWED)
@@ -81,17 +81,22 @@ def stands_still(measured: Measurement) -> bool:
         is_fast = (measured.shaft.hz or 0) > _LEAST_BAND_HZ / _AMPLE_BAND_ORDERS
         if is_fast and recording.signal.std(axis=1).max() * in_g < _STILL_G:
             return True
-    return all(len(np.unique(samples[:2048])) <= _STILL_LEVELS for samples in recording.signal)
+    return all(map(_has_few_levels, recording.signal))
 
 
-def is_bare(spectrum: Spectrum) -> bool:
-    """A constant or a few tones, with no noise: its envelope is made of rounding errors."""
-    if len(spectrum.power) <= 4 * _TONE_BINS:
-        return not spectrum.power.any()
-    return bool(
-        np.partition(spectrum.power, -_TONE_BINS)[:-_TONE_BINS].sum()
-        <= _BARE * spectrum.power.sum()
-    )
+def is_bare(measured: Measurement, channel: int) -> bool:
+    """A few levels or a few tones, with no noise: its envelope is made of rounding errors."""
+    power = measured.spectra[channel].power
+    if _has_few_levels(measured.recording.signal[channel]):
+        return True
+    if len(power) <= 4 * _TONE_BINS:
+        return False
+    return bool(np.partition(power, -_TONE_BINS)[:-_TONE_BINS].sum() <= _BARE * power.sum())
+
+
+def _has_few_levels(samples: np.ndarray) -> bool:
+    # A glance settles it for any real signal.
+    return all(len(np.unique(some)) <= _STILL_LEVELS for some in (samples[:64], samples[: 2**20]))
 
 
 def _shows_turning(measured: Measurement) -> bool:

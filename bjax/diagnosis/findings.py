@@ -37,7 +37,7 @@ def list_findings(measured: Measurement, families: Sequence[Lines]) -> list[Find
     """Damaged bearings first, the surest leading; then the rest, by their level."""
     findings: list[Finding] = []
     for channel in range(len(measured.maps)):
-        if is_bare(measured.spectra[channel]):
+        if is_bare(measured, channel):
             continue
         own = [lines for lines in families if lines.channel == channel]
         name = channel_name(measured, channel)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bjax.diagnosis.examination import Examination, examine
 from bjax.diagnosis.finding import IMPACTS, Finding
-from bjax.diagnosis.findings import CLEAR_DB
+from bjax.diagnosis.findings import CLEAR_DB, list_findings
+from bjax.diagnosis.lines import Lines
 from bjax.dsp.measurement import measure
 from bjax.model.healthy import HealthyLine, HealthySigns
 from bjax.recordings.recording import Recording
 
+_KNOWN = "seen_in_training"
 _MOST_EXAMINED = 24  # spread over the recordings; a machine has few lines of its own
 _SAME_ORDER, _SAME_HZ = 0.012, 0.004  # A slipping line strays more than the mains'.
 _DEEPER = 1.5  # times the deepest seen, beyond which a known line is news again
@@ -36,18 +39,24 @@ def healthy_signs(recordings: Sequence[Recording]) -> HealthySigns:
 
 
 def unexcused(examined: Examination, signs: HealthySigns) -> list[Finding]:
-    """The findings, less those that the machine showed as plainly when it was healthy."""
-    return [finding for finding in examined.findings if not _was_seen(finding, signs)]
+    """The findings, were all that the machine showed as plainly when healthy known to be sound."""
+    families = [
+        replace(lines, damage=0.0, otherwise=_KNOWN)
+        if any(_is_the_same(lines, seen) for seen in signs.lines)
+        else lines
+        for lines in examined.families
+    ]
+    spikiest = signs.impacts_db + _SPIKIER_DB if signs.impacts_db else -1
+    findings = list_findings(examined.measured, families)
+    return [f for f in findings if f.kind != IMPACTS or f.level_db > spikiest]
 
 
-def _was_seen(finding: Finding, signs: HealthySigns) -> bool:
-    if finding.frequency_hz is None:
-        return signs.impacts_db > 0 and finding.level_db <= signs.impacts_db + _SPIKIER_DB
-    return any(
-        (finding.depth or 0) <= _DEEPER * line.depth
-        and (
-            abs(finding.frequency_hz / line.hz - 1) < _SAME_HZ
-            or (finding.order and line.order and abs(finding.order / line.order - 1) < _SAME_ORDER)
-        )
-        for line in signs.lines
-    )
+def _is_the_same(lines: Lines, seen: HealthyLine) -> bool:
+    if lines.depth > _DEEPER * seen.depth:
+        return False
+    if lines.order and seen.order:
+        # A fault's line may lie just beside a shaft's harmonic, which itself never strays.
+        locked = abs(seen.order - round(seen.order)) < _SAME_HZ * seen.order
+        if abs(lines.order / seen.order - 1) < (_SAME_HZ if locked else _SAME_ORDER):
+            return True
+    return abs(lines.hz / seen.hz - 1) < _SAME_HZ
