@@ -14,6 +14,7 @@ from bjax.machine.parts import MAINS_HZ, MAINS_LINES_HZ
 from bjax.recordings.quality import is_dead
 from bjax.recordings.units import ACCELERATION
 
+FEWEST_BINS = 128  # A shorter spectrum has no floor to measure lines against.
 FEWEST_TURNS = 8  # Fewer cannot part a fault's line from its sidebands and the shaft's harmonics.
 # Defects ring the housing at some kilohertz, above what the shaft and the gears make. A very slow
 # shaft's blows are soft, and show lower.
@@ -89,7 +90,7 @@ def is_bare(measured: Measurement, channel: int) -> bool:
     power = measured.spectra[channel].power
     if _has_few_levels(measured.recording.signal[channel]):
         return True
-    if len(power) <= 4 * _TONE_BINS:
+    if len(power) < FEWEST_BINS:
         return False
     return bool(np.partition(power, -_TONE_BINS)[:-_TONE_BINS].sum() <= _BARE * power.sum())
 

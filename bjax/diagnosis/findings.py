@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bjax.diagnosis.coverage import is_bare
+from bjax.diagnosis.coverage import FEWEST_BINS, is_bare
 from bjax.diagnosis.damage import find_damage, is_suspect
 from bjax.diagnosis.finding import IMPACTS, SUSPECT, UNBALANCE_LIKE, Finding
 from bjax.diagnosis.lines import Lines
@@ -37,7 +37,7 @@ def list_findings(measured: Measurement, families: Sequence[Lines]) -> list[Find
     """Damaged bearings first, the surest leading; then the rest, by their level."""
     findings: list[Finding] = []
     for channel in range(len(measured.maps)):
-        if is_bare(measured, channel):
+        if len(measured.spectra[channel].power) < FEWEST_BINS or is_bare(measured, channel):
             continue
         own = [lines for lines in families if lines.channel == channel]
         name = channel_name(measured, channel)
