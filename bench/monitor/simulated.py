@@ -45,6 +45,7 @@ SOUND = {
     "load halves for good, then returns": lambda m, day, rng: m.record(
         day, load=1 - 0.5 * (50 < day < 150)
     ),
+    "load creeps from 50 to 200%": lambda m, day, rng: m.record(day, load=0.5 * 4 ** (day / DAYS)),
     "600 to 1,800 rpm, anew each day": lambda m, day, rng: m.record(
         day, rpm=rng.uniform(600, 1800)
     ),

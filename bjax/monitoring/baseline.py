@@ -21,6 +21,7 @@ _WIDEST = 2.5  # times the least rise; scatter that a fault causes must not hide
 _DB_A_DECADE = 40  # of speed: vibration grows about with its square
 _LOWEST_LINE_DB = 15.0  # Noise reaches nearly this somewhere in an envelope spectrum.
 _AUDIBLE_DB = 40.0  # A band so far under the loudest holds the recorder's noise, not the machine's.
+_LOAD_DB = 4.0  # Doubling a load adds about 3 dB to a bearing's noise.
 _ALIKE_DB, _ALIKE_SHARE = 2.0, 0.25  # how far bands may differ in a common gain; plus so much of it
 
 
@@ -43,6 +44,7 @@ class Rule(NamedTuple):
 RULES = {
     # Load moves tones freely. 8 dB is 2.5 times, a step from one ISO zone past the next.
     ("rms", "velocity"): Rule(8.0, 4.0, 1.5, 2.0),
+    ("high_rms",): Rule(8.0, 4.0, 0.7, 2.0),
     ORDERS: Rule(10.0, 4.0, 2.0, 3.0),
     # Twice the power. These two are what keeps a slow fault from being absorbed.
     ("broadband", "high_frequency"): Rule(3.0, 4.0, 0.7, 0.5),
@@ -65,7 +67,7 @@ class Comparison(NamedTuple):
 
     Args:
         usual: The baseline.
-        gain: (channels,), the change that all bands share, as load or another sensor makes it.
+        gain: (channels,), the `common_gain` over the lowest that the baseline has been.
         net: The reading without that gain.
         limit: Where `net` counts as risen.
         share: The rise of `net` as a share of the way to its limit; 0 where not measured.
@@ -86,7 +88,7 @@ class Baseline:
 
     `mean`, `variance`, `lowest` (the lowest mean so far) and the `last` reading are (channels,
     NAMES) in dB, and `envelope` is the mean envelope spectrum. `flagged` counts the readings with
-    a verdict of damage.
+    a verdict of damage. `fall_db` is the sudden fall that it began with, if any.
     """
 
     setup: str
@@ -98,11 +100,12 @@ class Baseline:
     last: np.ndarray
     envelope: np.ndarray
     flagged: int = 0
+    fall_db: float = 0.0
 
     @classmethod
-    def starting_at(cls, reading: Indicators) -> Baseline:
-        db = reading.db
-        return cls(setup(reading), reading.speed_rpm, 1, db, 0 * db, db, db, reading.envelope_db)
+    def starting_at(cls, reading: Indicators, fall_db: float) -> Baseline:
+        db, envelope = reading.db, reading.envelope_db
+        return cls(setup(reading), reading.speed_rpm, 1, db, 0 * db, db, db, envelope, 0, fall_db)
 
     @property
     def is_learned(self) -> bool:
@@ -122,8 +125,13 @@ class Baseline:
     def compare(self, db: np.ndarray, speed_rpm: float | None) -> Comparison:
         """At an unlike speed only the noise floors are compared, and with a wide allowance."""
         usual = np.minimum(self.mean, self.lowest + _DRIFT)
-        gain = np.array([_common_gain(*pair) for pair in zip(db, self.mean, strict=True)])
-        net = db - gain[:, None] * IS_AMPLITUDE
+        # A step shows against the mean, and a slow rise against the lowest mean.
+        step, gain = common_gain(db, self.mean), common_gain(db, self.lowest)
+        expected = np.minimum(
+            self.mean + np.outer(step, IS_AMPLITUDE),
+            self.lowest + _DRIFT + np.outer(gain, IS_AMPLITUDE),
+        )
+        net = db - (expected - usual)
         seen = min(self.count - 1, 2 * _MEMORY)  # what the running variance is worth
         deviation = np.sqrt(
             (seen * self.variance + _PRIOR_READINGS * _SCATTER**2) / (seen + _PRIOR_READINGS)
@@ -138,8 +146,9 @@ class Baseline:
         share[np.isnan(share)] = 0
         return Comparison(usual, gain, net, usual + margin, share, deviation)
 
-    def learn(self, db: np.ndarray, reading: Indicators) -> None:
-        """Follow a sound reading, whose levels are given without their common gain."""
+    def learn(self, reading: Indicators) -> None:
+        """Follow a sound reading."""
+        db = reading.db
         self.count += 1
         self.flagged += bool(reading.damage)
         rate = 1 / min(self.count, _MEMORY)
@@ -160,8 +169,14 @@ def setup(reading: Indicators) -> str:
     return f"{len(reading.channels)} {reading.unit} {reading.fs:.2g}"
 
 
+def common_gain(db: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    """(channels,), the change in dB that all bands share, as load or another sensor makes it."""
+    return np.array([_common_gain(*pair) for pair in zip(db, usual, strict=True)])
+
+
 def _common_gain(db: np.ndarray, usual: np.ndarray) -> float:
-    """The least change of any band but one, if all changed by about as much; else 0."""
+    """The least change of any band but one, if all changed the same way. Unless they changed
+    by about as much, it is no more than a load makes."""
     before = usual[IS_BAND]
     changes = (db[IS_BAND] - before)[before > np.fmax.reduce(before) - _AUDIBLE_DB]
     changes = np.sort(changes[~np.isnan(changes)])
@@ -169,4 +184,5 @@ def _common_gain(db: np.ndarray, usual: np.ndarray) -> float:
         return 0.0
     low, high = changes[1], changes[-2]
     gain = float(min(max(0, low), high))
-    return gain if high - low <= _ALIKE_DB + _ALIKE_SHARE * abs(gain) else 0.0
+    is_alike = high - low <= _ALIKE_DB + _ALIKE_SHARE * abs(gain)
+    return gain if is_alike else max(-_LOAD_DB, min(gain, _LOAD_DB))

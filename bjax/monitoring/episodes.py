@@ -15,7 +15,7 @@ from bjax.monitoring.judgement import Episode, Rise
 DAY = 86400.0
 _RISES_NAMED = 3
 _LEAST_ADDED = 0.02  # of the power: what cannot be told from nothing
-_RMS, _KURTOSIS, _STRONGEST = map(NAMES.index, ["rms", "kurtosis", "strongest_line"])
+_RMS, _STRONGEST = NAMES.index("rms"), NAMES.index("strongest_line")
 
 
 def describe(
@@ -23,12 +23,12 @@ def describe(
 ) -> None:
     """Add a reading's evidence. Without a baseline, the lines' depth tells what damage adds."""
     db, damage = reading.db[:, _RMS], reading.damage
-    usual = np.minimum(compared.usual[:, _RMS] + compared.gain, db) if compared else db
+    usual = np.minimum(compared.usual[:, _RMS], db) if compared else db
     added = np.maximum(1 - 10 ** ((usual - db) / 10), damage.depth**2 if damage else 0)
-    is_knock = (shares[:, _KURTOSIS] >= 1) & (not damage) & (shares[:, IS_BAND].max(axis=1) < 1)
-    loudness = np.where(is_knock, usual, db) + 10 * np.log10(np.maximum(added, _LEAST_ADDED))
-    episode.loudness = _highest(episode.loudness, loudness)
-    episode.growth = _highest(episode.growth, loudness - usual)
+    loudness = db + 10 * np.log10(np.maximum(added, _LEAST_ADDED))
+    if not reading.knocked or episode.loudness is None:
+        episode.loudness = _highest(episode.loudness, loudness)
+        episode.growth = _highest(episode.growth, loudness - usual)
     if damage and (reading.verdict in FAULTS or episode.looks_like not in FAULTS):
         episode.looks_like, episode.line = reading.verdict, (damage.hz, reading.speed_rpm)
     elif not episode.line:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bjax.diagnosis.reasons import Code
 from bjax.machine.faults import BEARING_FAULT, FAULTS, NORMAL
-from bjax.monitoring.baseline import IS_BAND, IS_FLOOR, IS_LINE, Baseline, Comparison
+from bjax.monitoring.baseline import IS_FLOOR, IS_LINE, Baseline, Comparison
 from bjax.monitoring.indicators import NAMES, ORDERS, Indicators, columns
 from bjax.monitoring.judgement import ALARM, MISALIGNMENT, UNBALANCE, WATCH, WEAR, Cause
 
@@ -27,15 +28,15 @@ _JUMP = 2.0  # times the limit's rise
 _CLEAR_DB, _CLEAR_PROBABILITY = 18.0, 0.9  # of lines that need no second look
 _WRONG_VERDICTS = 0.02  # the share of sound recordings in which `inspect` finds damage
 _RARE, _MOST_REPEATS = 5e-4, 5  # the chance of a false alarm at any reading; and a bound on waiting
-_LINE_DB = 14.0  # from which a line is no chance peak
-_SMALL_DB, _SMALL_DEVIATIONS = 1.0, 4.0  # a band's rise that counts beside a fault's lines
+_SMALL_DB, _SMALL_DEVIATIONS = 1.0, 4.0  # a rise that counts beside a fault's lines
 _CREEP_DB = 10.0  # Load does not triple the vibration by small steps and stay there.
 _SMOOTH_DB = 0.0  # 1 mm/s, under which any machine is as new however much that has grown
 _NEAR_LIMIT = 0.9  # of a user's limit; a value must fall below this for the alarm to end
 #: Kurtosis and the RMS follow knocks, and single orders the load, so they raise no alarm alone.
 _ALARMING = IS_FLOOR | IS_LINE | columns("velocity")
-_FOLLOW_KNOCKS = columns("rms", "velocity", *ORDERS)
-_VELOCITY, _KURTOSIS = NAMES.index("velocity"), NAMES.index("kurtosis")
+_RINGING = columns("high_rms", "high_frequency")
+_FOLLOW_KNOCKS = columns("rms", "high_rms", "velocity", *ORDERS)
+_VELOCITY, _KURTOSIS, _STRONGEST = map(NAMES.index, ["velocity", "kurtosis", "strongest_line"])
 
 
 class Concern(NamedTuple):
@@ -55,6 +56,10 @@ def counted_shares(reading: Indicators, compared: Comparison) -> np.ndarray:
     """Each indicator's share of the way to its limit, but for what a knock may have raised and
     a velocity too low to matter."""
     shares = compared.share.copy()
+    if reading.knocked:
+        shares[:, ~IS_FLOOR] = 0
+    if reading.verdict == NORMAL:  # Its strongest line has then been put down to the machine.
+        shares[:, _STRONGEST] = 0
     shares[(shares[:, _KURTOSIS, None] >= 1) & _FOLLOW_KNOCKS] = 0
     if reading.unit in ("g", "mm/s"):
         shares[reading.db[:, _VELOCITY] < _SMOOTH_DB, _VELOCITY] = 0
@@ -81,15 +86,12 @@ def has_passed(shares: np.ndarray, status: str) -> bool:
 
 
 def _rings_with_lines(reading: Indicators, compared: Comparison) -> bool:
-    """Two small signs that agree: a band is clearly up on the others, and a fault's line shows."""
-    stated = compared.net[:, columns(*(f"{fault}_line" for fault in FAULTS))]
-    shows = (stated >= _LINE_DB).any(axis=1) & (reading.verdict != NORMAL)
-    if not (reading.damage or shows.any()):
+    """Two small signs that agree: the housing rings clearly louder, and a fault's lines show."""
+    if reading.knocked or not (reading.damage or reading.verdict_code == Code.FAINT_LINES):
         return False
-    rises = np.nan_to_num(compared.net - compared.usual)[:, IS_BAND]
-    rises -= np.maximum(np.median(rises, axis=1, keepdims=True), 0)
-    needed = np.maximum(_SMALL_DEVIATIONS * compared.deviation[:, IS_BAND], _SMALL_DB)
-    return bool(((rises >= needed).any(axis=1) & (shows | bool(reading.damage))).any())
+    rises = np.nan_to_num(compared.net - compared.usual)
+    needed = np.maximum(_SMALL_DEVIATIONS * compared.deviation, _SMALL_DB)
+    return bool((rises >= needed)[:, _RINGING].any())
 
 
 def of_lines(
@@ -99,7 +101,10 @@ def of_lines(
     if not (damage := reading.damage):
         return
     figures: dict[str, float | str] = {"hz": damage.hz, "db": damage.level_db}
-    if shares[:, IS_LINE | IS_FLOOR].max() >= 1 or not (learned or accepted):
+    has_risen = shares[:, IS_LINE | IS_FLOOR].max() >= 1
+    if reading.knocked and not (has_risen or accepted):  # A rattle makes lines too.
+        yield Concern(ALARM, _NAGGING, Cause.FAULT_LINES, figures)
+    elif has_risen or not (learned or accepted):
         is_clear = damage.level_db >= _CLEAR_DB and damage.probability >= _CLEAR_PROBABILITY
         yield Concern(ALARM, 1 if is_clear else LASTING, Cause.FAULT_LINES, figures)
     elif accepted and (not learned or learned.flagged):
@@ -121,19 +126,22 @@ def of_gain(gain_db: float, creep_db: float) -> Iterator[Concern]:
 
 def of_limits(reading: Indicators, limits: Mapping[str, float]) -> Iterator[Concern]:
     """The user's limits; where none is set on the velocity, its ISO zone."""
+    readings = LASTING if reading.knocked else 1
     for name, limit in limits.items():
         if name == "velocity" and reading.unit not in ("g", "mm/s"):
             continue
         value = 10 ** (float(reading.db[:, NAMES.index(name)].max()) / LIMITED[name])
         if value >= _NEAR_LIMIT * limit:
             figures: dict[str, float | str] = {"name": name, "value": value, "limit": limit}
-            yield Concern(ALARM if value > limit else WATCH, 1, Cause.OVER_LIMIT, figures)
+            yield Concern(ALARM if value > limit else WATCH, readings, Cause.OVER_LIMIT, figures)
     if reading.zone in ("C", "D") and "velocity" not in limits:
         figures = {
             "value": 10 ** (float(reading.db[:, _VELOCITY].max()) / 20),
             "zone": reading.zone,
         }
-        yield Concern(ALARM if reading.zone == "D" else WATCH, 1, Cause.VELOCITY_ZONE, figures)
+        yield Concern(
+            ALARM if reading.zone == "D" else WATCH, readings, Cause.VELOCITY_ZONE, figures
+        )
 
 
 def suggested_cause(shares: np.ndarray) -> str | None:

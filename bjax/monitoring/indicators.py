@@ -7,7 +7,6 @@ from itertools import pairwise
 
 import msgspec
 import numpy as np
-from scipy import fft
 
 from bjax.diagnosis.coverage import FEWEST_TURNS
 from bjax.diagnosis.examination import Examination
@@ -18,31 +17,34 @@ from bjax.diagnosis.sound_sources import BALL_PASS, UNEXPLAINED
 from bjax.dsp.families import SLIP
 from bjax.dsp.levels import overall_levels, velocity_rms
 from bjax.dsp.modulation_map import ModulationMap, Spectrum
-from bjax.dsp.spectra import power
 from bjax.machine.faults import DAMAGED, FAULTS
 from bjax.machine.geometry import fault_families
+from bjax.monitoring.floors import BAND_EDGES, SILENCE, band_floors, is_knocked
 from bjax.recordings.quality import is_dead
 from bjax.recordings.units import ACCELERATION, VELOCITY
 
 #: Stores name it. Raise it when an indicator is added or comes to mean something else.
 VERSION = 1
-#: In Hz: octaves, then half octaves where housings ring.
-BAND_EDGES = (10, 250, 500, 1000, 1400, 2000, 2800, 4000, 5600, 8000, 11000, 16000, 22000, 45000)
 BANDS = tuple(f"band_{low}_{high}" for low, high in pairwise(BAND_EDGES))
 ORDERS = ("1x", "2x", "3x")
 LINES = (*(f"{fault}_line" for fault in FAULTS), "strongest_line")
-NAMES = ("rms", "velocity", *ORDERS, "broadband", "high_frequency", *BANDS, "kurtosis", *LINES)
+NAMES = (
+    "rms",
+    "velocity",
+    "high_rms",
+    *ORDERS,
+    "broadband",
+    "high_frequency",
+    *BANDS,
+    "kurtosis",
+    *LINES,
+)
 #: The envelope spectrum reaches most inner races' second harmonic, in steps that part sidebands.
 ENVELOPE_ORDERS, POINTS_AN_ORDER, STEPS_A_DB = 20, 16, 4
 #: Stands in for an unknown speed on the envelope spectrum's axis.
 ASSUMED_SHAFT_HZ = 25.0
 
 _HIGH_HZ = 2000  # above what shafts, vanes and most gears make
-_BLOCKS = 8  # A knock, or three, cannot move the median of so many.
-_LONGEST_BLOCK = 2**15  # samples; longer ones only cost time
-_LEAST_COVER = 0.3  # of a band, below half the sample rate
-_MEAN_OVER_LOG_MEAN = math.exp(np.euler_gamma)  # of noise's power
-_SILENCE = 1e-30
 _LOWEST_LINE = 2.3  # orders: six balls pass an outer race faster than this
 
 
@@ -67,11 +69,13 @@ class Indicators(msgspec.Struct, frozen=True, omit_defaults=True):
     channels: tuple[str, ...]
     fs: float
     verdict: str
+    verdict_code: str
     unit: str | None = None
     speed_rpm: float | None = None
     damage: Damage | None = None
     zone: str | None = None
     dead: bool = False
+    knocked: bool = False
     model_verdict: str | None = None
     warnings: tuple[str, ...] = ()
 
@@ -95,20 +99,27 @@ def take_indicators(examined: Examination, result: Result) -> Indicators:
     recording, shaft_hz = measured.recording, measured.shaft.hz
     unit, scale = _common_unit(recording.unit)
     shows_lines = (measured.turns or recording.duration * ASSUMED_SHAFT_HZ) >= FEWEST_TURNS
-    rows = []
+    rows, knocked = [], False
     for channel, samples in enumerate(recording.signal):
         overall = vars(result) if len(recording.signal) == 1 else overall_levels(samples)
         # Without a unit it is taken for an acceleration, and only its changes mean anything.
         velocity = overall.get("velocity_rms") or velocity_rms(
             samples, recording.fs, recording.unit if unit in ("g", "mm/s") else "g", shaft_hz
         )
-        floors = _band_floors(samples, recording.fs)
+        floors = band_floors(samples, recording.fs)
+        knocked |= is_knocked(samples)
         high = floors[np.array(BAND_EDGES[:-1]) >= _HIGH_HZ]
         squares = [overall["rms"] ** 2, (velocity or 0) ** 2 / scale**2]
+        reaches_high = recording.fs / 2 > _HIGH_HZ
+        squares.append(
+            measured.spectra[channel].rms(_HIGH_HZ, recording.fs / 2) ** 2
+            if reaches_high
+            else np.nan
+        )
         squares += [*_shaft_tones(measured.spectra[channel], shaft_hz), _sum(floors), _sum(high)]
         ratios = [*np.append(squares, floors) * scale**2, overall["kurtosis"] or np.nan]
         lines = _line_heights(examined, channel) if shows_lines else [np.nan] * len(LINES)
-        rows.append([*10 * np.log10(np.add(ratios, _SILENCE)), *lines])
+        rows.append([*10 * np.log10(np.add(ratios, SILENCE)), *lines])
     damage = None
     if finding and finding.kind in DAMAGED and shows_lines:
         depth = min(finding.depth or 0, 1)
@@ -119,11 +130,13 @@ def take_indicators(examined: Examination, result: Result) -> Indicators:
         channels=tuple(channel_name(measured, number) for number in range(len(rows))),
         fs=float(recording.fs),
         verdict=result.verdict,
+        verdict_code=result.reason_code,
         unit=unit,
         speed_rpm=shaft_hz and round(60 * float(shaft_hz), 2),
         damage=damage,
         zone=result.zone,
         dead=is_dead(recording),
+        knocked=knocked,
         warnings=tuple(result.warnings),
     )
 
@@ -136,24 +149,6 @@ def _common_unit(unit: str | None) -> tuple[str | None, float]:
 
 def _sum(floors: np.ndarray) -> float:
     return np.nan if np.isnan(floors).all() else float(np.nansum(floors))
-
-
-def _band_floors(samples: np.ndarray, fs: float) -> np.ndarray:
-    """The mean square of the noise in each band. A mean of logarithms leaves the tones out, which
-    follow load and speed; a median over blocks of time leaves knocks out."""
-    length = fft.prev_fast_len(min(len(samples) // _BLOCKS, _LONGEST_BLOCK), real=True)
-    starts = np.linspace(0, len(samples) - length, _BLOCKS).astype(int)
-    blocks = np.array([samples[start : start + length] for start in starts], float)
-    values = fft.rfft(blocks - blocks.mean(axis=1, keepdims=True))
-    hann = power(0.5 * values[:, 1:-1] - 0.25 * (values[:, :-2] + values[:, 2:]))
-    sums = np.cumsum(np.log(hann * (16 / 3 / length**2) + _SILENCE), axis=1)
-    hz = np.minimum(BAND_EDGES, fs / 2)
-    edges = np.minimum(hz * length / fs, sums.shape[1] - 1).astype(int)
-    usable = (np.diff(edges) >= 2) & (np.diff(hz) >= _LEAST_COVER * np.diff(BAND_EDGES))
-    means = np.sort(np.diff(sums[:, edges]), axis=0) / np.maximum(np.diff(edges), 1)
-    middle = means[_BLOCKS // 2 - 1 : _BLOCKS // 2 + 1].mean(axis=0)
-    floors = _MEAN_OVER_LOG_MEAN * np.exp(middle) * np.diff(hz) * length / fs
-    return np.where(usable, floors, np.nan)
 
 
 def _shaft_tones(spectrum: Spectrum, shaft_hz: float | None) -> list[float]:

@@ -32,6 +32,7 @@ VERSION = 1
 #: Calm readings in a row that end an alarm or a watch.
 CLEARING = 4
 _MOST_BASELINES = 16  # speeds from 1 to over 5, and a few mountings
+_DOUBTED = 10  # readings on watch after a sudden fall, which leaves time to check the sensor
 _FITS_DB = 1.5  # A reading this near an earlier baseline has gone back to it.
 _NEAR_SPEED = 0.1  # decades: within a quarter of its speed, a baseline still tells enough for `ok`
 
@@ -74,11 +75,11 @@ class Tracker:
         if aside := self._set_aside(reading, own or nearest):
             return Judgement(*aside, episode=copy.copy(self.episode)), None
         concerns = list(evidence.of_limits(reading, limits))
+        fall = own.fall_db if own and own.count < _DOUBTED else 0.0
         if own and self.status != ALARM and was_standing(reading, own):
             self.baselines, own, nearest = self.baselines[1:], None, None
-        elif own and self.status != ALARM and (fall := fell_suddenly(reading, own, self.last)):
-            concerns.append(Concern(WATCH, 1, Cause.SUDDEN_FALL, {"db": fall}))
-            own = nearest = None
+        elif own and self.status != ALARM and (drop := fell_suddenly(reading, own, self.last)):
+            fall, own, nearest = drop, None, None
         against = own if own and (own.is_learned or not nearest) else nearest
         compared = against.compare(db, reading.speed_rpm) if against else None
         is_learned = bool(own and own.is_learned)
@@ -89,6 +90,8 @@ class Tracker:
         concerns += evidence.of_lines(reading, own if is_learned else None, shares, self.accepted)
         if compared and is_learned:
             concerns += self._of_gain(compared)
+        if fall:
+            concerns.append(Concern(WATCH, 1, Cause.SUDDEN_FALL, {"db": fall}))
         # A rise cannot be seen to have passed where there is nothing to compare with.
         blind = self.status == ALARM and not own
         share = float(shares.max())
@@ -96,7 +99,7 @@ class Tracker:
         is_near = bool(nearest and abs(nearest.decades_to(reading.speed_rpm)) < _NEAR_SPEED)
         leading = self._step(concerns, has_passed, is_learned or is_near)
         if share < 1 or not (is_learned or any(c.cause == Cause.RISE for c in concerns)):
-            self._learn(reading, own, compared)
+            self._learn(reading, own, fall)
 
         cause, figures = self._cause(leading, own, blind)
         rises: tuple[Rise, ...] = ()
@@ -171,14 +174,16 @@ class Tracker:
             self.status = OK if is_known else LEARNING
         return next(iter(confirmed or suspected or believed or concerns), None)
 
-    def _learn(self, reading: Indicators, own: Baseline | None, seen: Comparison | None) -> None:
+    def _learn(self, reading: Indicators, own: Baseline | None, fall: float) -> None:
         # In alarm only a first baseline is learned, so that further growth can be told.
         if self.status == ALARM and any(b.is_learned for b in self.baselines):
             return
         if own:
-            own.learn(seen.net if seen and own.is_learned else reading.db, reading)
+            own.learn(reading)
         else:
-            self.baselines = [Baseline.starting_at(reading), *self.baselines][:_MOST_BASELINES]
+            self.baselines = [Baseline.starting_at(reading, fall), *self.baselines][
+                :_MOST_BASELINES
+            ]
 
     def _cause(
         self, leading: Concern | None, own: Baseline | None, blind: bool

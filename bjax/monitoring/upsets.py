@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from bjax.machine.faults import NORMAL
-from bjax.monitoring.baseline import IS_BAND, Baseline
+from bjax.monitoring.baseline import IS_BAND, Baseline, common_gain
 from bjax.monitoring.indicators import NAMES, Indicators
 
 _QUIET_DB = 15.0  # under a fifth of the amplitude, which no change of load gives
@@ -23,7 +23,7 @@ def is_far_quieter(reading: Indicators, baseline: Baseline) -> float:
     unexplained = fall + _SLOWER_DB_A_DECADE * min(baseline.decades_to(reading.speed_rpm), 0)
     if unexplained < _QUIET_DB:
         return 0.0
-    gain = baseline.compare(db, reading.speed_rpm).gain
+    gain = common_gain(db, baseline.mean)
     still_runs = reading.damage or abs(fall + gain.max()) < _SAME_SHAPE_DB
     return 0.0 if still_runs and unexplained < _SILENT_DB else fall
 
@@ -43,6 +43,6 @@ def fell_suddenly(reading: Indicators, baseline: Baseline, last: np.ndarray | No
     if np.sort(falls)[:, -_FALLEN_BANDS].max() < _FALL_DB:
         return 0.0
     compared = baseline.compare(db, reading.speed_rpm)
-    falls += np.minimum(compared.gain, 0)[:, None]
+    falls += np.minimum(common_gain(db, baseline.mean), 0)[:, None]
     fallen = falls >= np.maximum(_FALL_DB, 4 * compared.deviation[:, IS_BAND])
     return float(falls.max()) if fallen.sum(axis=1).max() >= _FALLEN_BANDS else 0.0

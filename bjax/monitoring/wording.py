@@ -39,6 +39,7 @@ _LOOKS = {
 }
 _TITLES = {
     "rms": "RMS",
+    "high_rms": "RMS above 2 kHz",
     "broadband": "noise floor",
     "high_frequency": "floor above 2 kHz",
     "strongest_line": "strongest envelope line",

@@ -10,7 +10,8 @@ import numpy as np
 
 from bjax.monitoring.baseline import IS_BAND
 from bjax.monitoring.evidence import LIMITED
-from bjax.monitoring.indicators import ASSUMED_SHAFT_HZ, BAND_EDGES, LINES, NAMES, POINTS_AN_ORDER
+from bjax.monitoring.floors import BAND_EDGES
+from bjax.monitoring.indicators import ASSUMED_SHAFT_HZ, LINES, NAMES, POINTS_AN_ORDER
 from bjax.monitoring.judgement import ALARM, STOPPED, WATCH
 from bjax.monitoring.trends import Trend
 from bjax.monitoring.wording import title
