@@ -100,6 +100,7 @@ class Summary(NamedTuple):
             "machine": result.machine or "",
             "point": result.point or "",
             "time": (result.timestamp or "")[:16].replace("T", " "),
+            "channel": result.channel or "",
         }
         urgent, rest = findings_words(result, all_channels=False)
         if isinstance(result, Diagnosis):
@@ -109,7 +110,6 @@ class Summary(NamedTuple):
                 urgent.insert(0, "(!) lines disagree")
         else:
             cells |= {
-                "channel": result.channel or "",
                 "read": f"{result.n_samples / result.fs:.3g} s, {result.fs / 1000:.4g} kHz",
                 "RMS": f"{number(result.rms)} {result.unit or ''}".strip(),
                 "peak": number(result.peak),

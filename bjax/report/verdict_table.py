@@ -35,11 +35,14 @@ def print_verdicts(results: Sequence[Summary | Failure]) -> None:
     width, paths = terminal_width(), [summary.path for summary in done]
     # A program that reads the table needs whole paths.
     folder, names = short_names(paths) if width else ("", dict(zip(paths, paths, strict=True)))
+    # A manifest may list a file once for each of its channels.
+    repeated = {path for path, count in Counter(paths).items() if count > 1}
     if done:
         rows = [{"recording": names[summary.path]} | summary.cells for summary in done]
         titles = [title for title in rows[0] if any(row[title] for row in rows)]
         alike = shared_cells(done)
-        widths = _widths([title for title in titles if title not in alike], rows, width)
+        needless = [title for title in _SPARED if title != "channel" or not repeated]
+        widths = _widths([t for t in titles if t not in alike], rows, width, needless)
         _print_rows(widths, rows, done)
         counts = Counter(row["verdict"] for row in rows)
         say()
@@ -50,8 +53,9 @@ def print_verdicts(results: Sequence[Summary | Failure]) -> None:
             say(f"A wider terminal also shows: {', '.join(spared)}", "dim")
     remarked = defaultdict(list)
     for summary in done:
+        channel = summary.cells["channel"] if summary.path in repeated else ""
         for warning in summary.warnings:
-            remarked[warning].append(names[summary.path])
+            remarked[warning].append(names[summary.path] + f" ({channel})" * bool(channel))
     for warning, named in remarked.items():
         more = len(named) - _NAMED_A_REMARK
         listed = ", ".join(named[:_NAMED_A_REMARK]) + (f" and {more} more" if more > 0 else "")
@@ -61,8 +65,10 @@ def print_verdicts(results: Sequence[Summary | Failure]) -> None:
             say(f"Error: {failure.error}", "red", stderr=True)
 
 
-def _widths(titles: list[str], rows: list[dict[str, str]], room: int | None) -> dict[str, int]:
-    """The columns that fit in `room`, and the width of each."""
+def _widths(
+    titles: list[str], rows: list[dict[str, str]], room: int | None, needless: list[str]
+) -> dict[str, int]:
+    """The columns that fit in `room`, if need be without the `needless`, and their widths."""
     full = {t: max(map(cell_len, {t, *(printable(row[t]) for row in rows)})) for t in titles}
     if room is None:
         return full
@@ -72,7 +78,7 @@ def _widths(titles: list[str], rows: list[dict[str, str]], room: int | None) -> 
     def spare() -> int:
         return room - sum(widths.values()) - len(_GAP) * (len(widths) - 1)
 
-    for title in _SPARED:
+    for title in needless:
         if spare() < 0:
             widths.pop(title, None)
     for title in ("recording", "findings"):

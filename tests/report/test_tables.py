@@ -61,6 +61,13 @@ def test_a_terminal_keeps_every_fault_within_its_width(survey, capsys, monkeypat
         assert text in table
 
 
+def test_rows_of_one_file_keep_their_channels(survey, capsys, monkeypatch):
+    rows = [replace(survey[0], channel=name, warnings=["clips"]) for name in ("left", "right")]
+    table, remarks = printed([*rows, survey[1]], capsys, monkeypatch, 80).split("\n\n")
+    assert re.search("left.*right", table, re.S)
+    assert "normal.wav (left), normal.wav (right): clips" in remarks
+
+
 def test_a_high_level_is_never_green(survey, results, capsys, monkeypatch):
     assert f"{GREEN}normal" in printed(results[:1], capsys, monkeypatch, 80)
     assert f"{YELLOW}normal" in printed(survey[:1], capsys, monkeypatch, 80)
