@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy import fft
 
-from bjax.dsp.spectra import TINY, local_median, power
+from bjax.dsp.spectra import TINY, hann_power, local_median, power
 from forest_numba.jit import kernel, summing_kernel
 
 #: Envelope spectra have two points a bin, so that a line between bins keeps its height.
@@ -67,15 +68,31 @@ def whiten(values: np.ndarray, constants: Demodulation) -> np.ndarray:
     A strong tone has wide skirts, which would pass for a resonance and beat with other tones'.
     A Hann window has none, so the floor is taken under one, and what it does not show is damped.
     """
-    magnitude = np.abs(values)
-    windowed = magnitude.copy()
-    windowed[:, 1:-1] = np.abs(2 * values[:, 1:-1] - values[:, 2:] - values[:, :-2]) * 6**-0.5
+    values = np.ascontiguousarray(values, np.complex64)
+    windowed, whitened = np.sqrt(hann_power(values)), np.empty_like(values)
     floor = local_median(windowed, constants.tone_bins)
     tilt = local_median(floor, max(1, values.shape[1] // constants.tilt_blocks))
-    ceiling = constants.tone_ceiling * floor
-    genuine = np.maximum(2 * windowed, 1.5 * ceiling)  # as much as noise and lines ever differ
-    gain = ceiling / np.maximum(ceiling, magnitude) * genuine / np.maximum(genuine, magnitude)
-    return values * (gain / tilt)
+    _damp(values, windowed, np.float32(constants.tone_ceiling) * floor, tilt, whitened)
+    return whitened
+
+
+@kernel
+def _damp(
+    values: np.ndarray,
+    windowed: np.ndarray,
+    ceilings: np.ndarray,
+    tilt: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    for row in range(len(values)):
+        for at in range(values.shape[1]):
+            real, imag, ceiling = values[row, at].real, values[row, at].imag, ceilings[row, at]
+            magnitude = math.sqrt(real * real + imag * imag)
+            # as much as noise and lines ever differ
+            genuine = max(np.float32(2) * windowed[row, at], np.float32(1.5) * ceiling)
+            gain = ceiling / max(ceiling, magnitude) * genuine / max(genuine, magnitude)
+            gain /= tilt[row, at]
+            out[row, at] = complex(real * gain, imag * gain)
 
 
 def demodulate(

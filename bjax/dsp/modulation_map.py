@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from scipy import fft
 
-from bjax.dsp.modulation import POINTS_A_BIN, Demodulation, band_tree, demodulate
-from bjax.dsp.spectra import TINY, fade_ends, local_median, power
+from bjax.dsp.modulation import POINTS_A_BIN, Demodulation, Envelopes, band_tree, demodulate
+from bjax.dsp.spectra import hann_power, local_median
 from bjax.dsp.speed.motion import Motion
-from bjax.dsp.speed.traces import read_between
+from bjax.dsp.stretches import batches, stretch_spectra
+from bjax.parallel import map_anywhere
 
 #: Turns in a stretch. Finer than 1/32 of an order, slip and a wandering speed only smear a line.
 TURNS = 32
@@ -23,12 +22,9 @@ BAND_SHARE = 0.45
 #: The first so many bands are the whole range and its halves.
 WIDE_BANDS = 4
 _LONGEST_STRETCH = 2**22  # samples; bounds the memory of a very slow shaft
-_SAMPLES_AT_ONCE = 2**17  # so that the work stays in the processor's cache
 _NARROWEST_ORDERS = 12  # A band must span a fault's rate about twice to show it.
 _MOST_HALVINGS = 64  # Narrower than this share of the range, a band holds too little noise.
 _FLOOR_POINTS = 256  # four orders, so that the broad hump of a damaged ball is no part of the floor
-_FINER = 4  # times the samples, so that straight lines between them add no tones of their own
-_KNOTS = 257  # eight a turn
 
 # glibc hands freed memory back to the system until it has once freed a block this large. Faulting
 # the same pages in again for each recording would add a quarter to the analysis.
@@ -96,17 +92,18 @@ class ModulationMap:
         return self.db[:WIDE_BANDS].mean(axis=0)
 
 
-class _Stretches(NamedTuple):
-    """(rows, samples) frames; where the speed changes, also each one's equal steps of angle."""
-
-    frames: np.ndarray
-    even_steps: np.ndarray | None
-
-
 def map_modulation(
-    samples: np.ndarray, fs: float, motion: Motion, shaft_hz: float, highest_hz: float
+    samples: np.ndarray,
+    fs: float,
+    motion: Motion,
+    shaft_hz: float,
+    highest_hz: float,
+    jobs: int = 1,
 ) -> tuple[Spectrum, ModulationMap]:
-    """Of (samples,) at `fs` Hz, up to `highest_hz`. A rough `shaft_hz` sets the resolution."""
+    """Of (samples,) at `fs` Hz, up to `highest_hz`. A rough `shaft_hz` sets the resolution.
+
+    `jobs` threads share a long recording, and do not change the result.
+    """
     running = len(samples) if motion.steady else max(2, int(motion.even_times[-1] * fs))
     length = min(round(fs * TURNS / shaft_hz), running, _LONGEST_STRETCH)
     length = fft.prev_fast_len(max(length, 16), real=True)
@@ -119,34 +116,26 @@ def map_modulation(
     starts = np.linspace(0, max(running - length, 0), count).astype(int)
 
     scale = max(abs(float(samples.max())), abs(float(samples.min()))) or 1.0
-    spectrum = np.zeros(length // 2 - 1)
-    squares, kurtosis = np.zeros((len(bands), n_points), np.float32), []
-    for frames, even_steps in _stretches(samples, fs, motion, starts, length):
-        centred = frames - frames.mean(axis=1, keepdims=True)
-        centred = np.divide(centred, scale, out=np.empty(frames.shape, np.float32))
-        values = by_angle = fft.rfft(fade_ends(centred))
-        if even_steps is not None:
-            by_angle, values = _without_moving_tones(
-                values[0], even_steps[0], frames.shape[1], length
-            )
+
+    def analyse(some: np.ndarray) -> tuple[np.ndarray, Envelopes]:
+        by_time, by_angle, size, steps = stretch_spectra(samples, fs, motion, some, length, scale)
         # A frame lasts as long as its turns took, and the same hertz are then other bins.
-        stretch = frames.shape[1] / length
+        stretch = size / length
         shifted = [(int(start * stretch), max(2, int(width * stretch))) for start, width in bands]
-        envelopes = demodulate(
-            values[:, : shifted[0][1] + 1],
-            shifted,
-            n_points,
-            Demodulation(),
-            even_steps,
-            summed=True,
-        )
+        in_band = by_time[:, : shifted[0][1] + 1]
+        envelopes = demodulate(in_band, shifted, n_points, Demodulation(), steps, summed=True)
+        return hann_power(by_angle)[:, 1:-1].sum(axis=0), envelopes
+
+    spectrum = np.zeros(length // 2)
+    squares, kurtosis = np.zeros((len(bands), n_points), np.float32), []
+    for powers, envelopes in map_anywhere(analyse, batches(starts, length, motion), jobs=jobs):
+        spectrum[1:] += powers
         squares += envelopes.power[0]
         kurtosis.append(envelopes.kurtosis)
-        spectrum += _hann_power(by_angle).sum(axis=0)
 
     squares /= count
     edges = np.array([(start, start + width) for start, width in bands])
-    spectrum = np.append(0.0, spectrum) * (16 / 3 * (scale / length) ** 2 / count)
+    spectrum *= 2 * (scale / length) ** 2 / count
     return Spectrum(spectrum, resolution), ModulationMap(
         np.sqrt(squares),
         _over_floor(squares, POINTS_A_BIN * (edges[:, 1] - edges[:, 0])),
@@ -155,52 +144,6 @@ def map_modulation(
         np.median(np.concatenate(kurtosis), axis=0),
         max(1.0, running / length),
     )
-
-
-def _stretches(
-    samples: np.ndarray, fs: float, motion: Motion, starts: np.ndarray, length: int
-) -> Iterator[_Stretches]:
-    """`starts` and `length` count samples as the mean speed would have spent them."""
-    if motion.steady:
-        windows = np.lib.stride_tricks.sliding_window_view(samples, length)
-        for some in np.array_split(starts, min(len(starts), 1 + len(samples) // _SAMPLES_AT_ONCE)):
-            yield _Stretches(windows[some], None)
-        return
-    for start in starts:
-        even = np.linspace(start, start + length, _KNOTS) / fs
-        places = fs * np.interp(even + TINY, motion.even_times, motion.times)
-        size = min(fft.next_fast_len(max(16, math.ceil(np.ptp(places))), True), len(samples))
-        first = min(int(places[0]), len(samples) - size)
-        yield _Stretches(samples[None, first : first + size], ((places - first) / size)[None])
-
-
-def _without_moving_tones(
-    values: np.ndarray, even_steps: np.ndarray, size: int, length: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """A frame's spectrum by angle, and that by time with the shaft's tones cut down to the floor.
-
-    They are sharp only by angle. Left in, they would beat with each other in the envelope.
-    """
-    knots, n = np.linspace(0, 1, _KNOTS), fft.next_fast_len(2 * size, real=True)
-    by_angle = _read_at(values, size, np.interp(np.arange(n) / n, knots, even_steps))
-    magnitude, constants = np.abs(by_angle), Demodulation()
-    ceiling = constants.tone_ceiling * local_median(magnitude, constants.tone_bins)
-    rest = by_angle * (ceiling / np.maximum(ceiling, magnitude))
-    by_time = _read_at(rest, n, np.interp(np.arange(size) / size, even_steps, knots))
-    kept = np.zeros((1, length // 2 + 1), np.complex64)
-    kept[0, : len(by_angle)] = by_angle[: kept.shape[1]] * (length / n)
-    return kept, by_time[None]
-
-
-def _read_at(values: np.ndarray, size: int, shares: np.ndarray) -> np.ndarray:
-    """The spectrum of `size` samples, given theirs, when they are read at these shares of them."""
-    fine = fft.irfft(values, _FINER * size) * _FINER
-    return fft.rfft(read_between(fine, shares * len(fine)))
-
-
-def _hann_power(values: np.ndarray) -> np.ndarray:
-    """From bin 1 on. A Hann window is three taps in frequency."""
-    return power(0.5 * values[:, 1:-1] - 0.25 * (values[:, :-2] + values[:, 2:]))
 
 
 def _over_floor(squares: np.ndarray, widths: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from bjax.recordings.recording import FEWEST_SAMPLES
 from forest_numba.jit import kernel
 
 TINY = 1e-12
+_SIXTH = np.float32(1 / 6)  # The squares of the taps -1, 2 and -1 add up to 6.
 
 
 class Spectra(NamedTuple):
@@ -60,6 +61,24 @@ def power(values: np.ndarray) -> np.ndarray:
 def _square(values: np.ndarray, squares: np.ndarray) -> None:
     for at in range(len(values)):
         squares[at] = values[at].real * values[at].real + values[at].imag * values[at].imag
+
+
+def hann_power(values: np.ndarray) -> np.ndarray:
+    """The power of (rows, bins) spectra under a Hann window, at the gain that leaves noise as it
+    is. The window is three taps in frequency, so the first and last bins go without."""
+    squares = np.empty(values.shape, np.float32)
+    _square_windowed(np.ascontiguousarray(values, np.complex64), squares)
+    squares[:, [0, -1]] = power(values[:, [0, -1]])
+    return squares
+
+
+@kernel
+def _square_windowed(values: np.ndarray, squares: np.ndarray) -> None:
+    for row in range(len(values)):
+        for at in range(values.shape[1] - 2):
+            here = values[row, at + 1]
+            bend = here + here - values[row, at + 2] - values[row, at]
+            squares[row, at + 1] = (bend.real * bend.real + bend.imag * bend.imag) * _SIXTH
 
 
 def unit_power(values: np.ndarray) -> np.ndarray:

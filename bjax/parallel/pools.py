@@ -6,6 +6,7 @@ whatever back end the caller has set.
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import threading
@@ -101,12 +102,17 @@ def _apply(work: Work, items: Sequence[Any]) -> list[Any]:
 
 
 def _apply_in_process(items: Sequence[Any]) -> list[Any]:
-    return _apply(_work_of_this_process, items)
+    results = _apply(_work_of_this_process, items)
+    if not gc.isenabled():  # By now the libraries are loaded, and no collection need visit them.
+        gc.freeze()
+        gc.enable()
+    return results
 
 
 def _start_process(work: Work, parent: int) -> None:
     global _work_of_this_process
     _work_of_this_process = work
+    gc.disable()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer.
     if os.name == "posix":  # Windows does not tell a process that its parent is gone.
         threading.Thread(target=_end_with, args=(parent,), daemon=True).start()

@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 from scipy import fft
 
+import bjax
 from bjax.dsp.curves import Curves
 from bjax.dsp.families import _WEIGHTS, HARMONICS, _best_combs, _maxima
 from bjax.dsp.modulation import Demodulation, band_tree, demodulate, whiten
-from bjax.dsp.spectra import local_median, power
+from bjax.dsp.modulation_map import map_modulation
+from bjax.dsp.spectra import hann_power, local_median, power
+from bjax.dsp.speed.motion import follow_shaft
 
 
 @pytest.fixture
@@ -34,6 +37,32 @@ def test_the_floor_joins_the_medians_of_blocks(rng, length, width):
         medians = [sorted(values[at][start : start + width])[width // 2] for start in starts]
         expected = np.interp(np.arange(length), starts + (width + 1) // 2, medians)
         np.testing.assert_allclose(floor[at], expected, atol=1e-6)
+
+
+def test_the_three_taps_are_a_hann_window(rng):
+    frames = rng.normal(size=(2, 200))
+    expected = np.abs(np.fft.rfft(frames * np.hanning(201)[:-1])) ** 2 * 8 / 3
+    found = hann_power(np.fft.rfft(frames).astype(np.complex64))
+    np.testing.assert_allclose(found[:, 1:-1], expected[:, 1:-1], rtol=1e-4)
+
+
+def test_whitening_cuts_tones_and_their_skirts(rng):
+    tone = 300 * np.sin(np.arange(4000) * 0.7)
+    values = np.fft.rfft(rng.normal(size=(2, 4000)) + tone).astype(np.complex64)
+    magnitude, windowed = np.abs(values), np.sqrt(hann_power(values))
+    floor = local_median(windowed, 64)
+    gain = np.minimum(2 * floor / magnitude, 1) / local_median(floor, 2001 // 16)
+    gain *= np.minimum(np.maximum(2 * windowed, 3 * floor) / magnitude, 1)
+    np.testing.assert_allclose(whiten(values, Demodulation()), values * gain, rtol=1e-5)
+
+
+@pytest.mark.parametrize("speed_rpm", [1500, (1200, 1800)])
+def test_threads_do_not_change_a_map(speed_rpm):
+    recording = bjax.simulate("outer", seconds=25, speed_rpm=speed_rpm, pulses_per_turn=1)
+    given = recording.signal[0], recording.fs, follow_shaft(recording), 25, 1100
+    (spectrum, found), (shared_spectrum, shared) = (map_modulation(*given, jobs) for jobs in (1, 3))
+    np.testing.assert_array_equal(shared_spectrum.power, spectrum.power)
+    np.testing.assert_array_equal(shared.depth, found.depth)
 
 
 def naive_envelope_spectrum(band, n_points, constants):
