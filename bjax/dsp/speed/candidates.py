@@ -29,9 +29,11 @@ _SIDEBANDS, _ANY_FAULT = 2.0, 1.1  # a family at no whole order with sidebands, 
 _OUTER, _INNER, _ELEMENT = 1.5, 1.2, 2.0  # a family where a stated bearing has that fault's
 _RACE_AND_SHAFT = 2.3  # more, for a race's family if the shaft shows too
 _WHEEL = 2.0  # a line at a stated tooth or vane count
+_IF_LOCKED = 0.4  # of its weight is left to such a family at a whole order, as an engine's are
 _CHANCE = -1.0  # of a candidate that explains nothing
 
 RACE_ORDERS = (2.6, 16)  # Bearings of 7 to 28 elements pass their races between these.
+_LOCKED = 0.004  # A family this close to a whole order may be the shaft's, at a neighbouring speed.
 _SLIP = 0.015  # how far a fault's line usually is from where its geometry puts it
 _FAMILY_WEIGHTS = np.array([0.5, 0.25, 0.15, 0.1])  # of harmonics; the first counts most
 _SEEN = 0.5  # the strength of a line that noise seldom puts at one of a few given places
@@ -137,9 +139,11 @@ def _bearing_odds(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For (candidates, 1) speeds, the odds and the strength of sidebands one turn from a family."""
     families, orders = lines.families, lines.families.hz / hz
-    misfit = np.abs(orders - np.rint(orders)) * hz / np.hypot(families.error, error * orders)
+    leeway = np.hypot(families.error, np.maximum(error, _LOCKED * hz) * orders)
+    misfit = np.abs(orders - np.rint(orders)) * hz / leeway
     possible = (orders > RACE_ORDERS[0]) & (orders < RACE_ORDERS[1])
-    unlocked = families.strength * possible * np.clip((misfit - 1) / 2, 0, 1)
+    apart = np.clip((misfit - 1) / 2, 0, 1)
+    unlocked = families.strength * possible * apart
     errors = np.hypot(families.error, error)
     below, above = (lines.envelope.at(families.hz + side * hz, errors) for side in (-1, 1))
     sidebands = np.sqrt(below * above) * possible
@@ -150,6 +154,7 @@ def _bearing_odds(
             for bearing in recording.bearings for g in bearing.geometries
         ])  # fmt: skip
         fits = 1 / (1 + (((orders[..., None, None] / due - 1) / _SLIP) ** 2) ** 2)
-        fits = (fits.max(axis=2) * families.strength[:, None]).max(axis=1)
+        strengths = families.strength * np.maximum(apart, _IF_LOCKED)
+        fits = (fits.max(axis=2) * strengths[..., None]).max(axis=1)
         odds += fits @ [_OUTER, _INNER, _ELEMENT] + _RACE_AND_SHAFT * shown * fits[:, :2].max(1)
     return odds, (sidebands * (families.strength > 1)).max(axis=1)

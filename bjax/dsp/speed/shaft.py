@@ -25,7 +25,7 @@ _PLAIN_SHAFT = _PLAIN_BEARING = 3.0  # log odds, as of two clear harmonics
 _USUAL_HZ, _USUAL_SPREAD = 20.0, 0.62  # of plant machines' speeds; the spread of the logarithm
 _ALL_SPEEDS = 2.0  # the width, in the logarithm, of the speeds that those odds were fitted on
 # The log odds by which another speed must beat the stated one.
-_TO_DOUBT, _TO_OVERRULE, _TO_READ_AS_HERTZ, _TO_MOVE = 2.5, 4.0, 2.0, 1.0
+_TO_DOUBT, _TO_OVERRULE, _TO_READ_AS_HERTZ, _TO_MOVE = 3.2, 4.0, 2.0, 1.0
 _BEARING_LEAD = 2.0  # log odds, by which a bearing's lines must favour a speed to vouch for it
 # The true speed over a mistaken one. What is slower may be a cage's rate, and faster a race's.
 _MISTAKES = (0.47, 2.2)

@@ -17,7 +17,7 @@ _PROBES, _FRAMES = 4, 4  # stretches looked at, and frames in each
 _REACH = 10  # cells from one frame to the next: about 45% a second
 _JUMP = 50  # cells from one stretch to the next; short of an octave, where harmonics match too
 _STIFFNESS = 0.25
-# In standard deviations. Sharp resonances alone hold at up to 8, and steady rigs at 9 to 30.
+# In standard deviations. Steady rigs hold at 9 to 30; a line of low order alone proves little.
 _HOLDING = 8.5
 # The best path through noise passes the first once in twenty times, and never the second.
 _MOVING, _RACING = 7.5, 10

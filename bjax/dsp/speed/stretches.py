@@ -19,18 +19,17 @@ _LINE_SURROUND = 12  # bins either way; a line's share of their power measures i
 # A track must raise the sharpness by this factor, and by as much again as a line 10 dB high has.
 _GAIN, _ONE_LINE = 1.2, 40
 _AFTER_A_JUMP = 0.4  # Two steady speeds show each line twice, and the true track only once.
-# A frame's match with the others, in standard deviations. A track fitted to noise reaches 3, and
-# more for each factor of e by which it changes the speed.
-_REAL_MATCH, _MATCH_A_CHANGE, _CLEAR_MATCH = 3.5, 1.5, 7
+# A frame's match with the others, in standard deviations. A track fitted to noise averages 3, and
+# more if it stretches a few frames far. So its poorer frames must match too, by so much for each
+# factor of e in the speed.
+_REAL_MATCH, _MATCH_A_CHANGE, _CLEAR_MATCH = 3.5, 2, 7
 _FOLLOWED_SHARE = 0.7  # of frames; where fewer match at all, much of a track is a guess
 _SLIGHT = 0.003  # of the speed; a bearing's slip alone moves its lines as much
 _WIDE = 0.03  # Lines that move less would go with the tones that stay put.
 
-# A frame's length, and whether lines are followed from frame to frame. Long frames find faint
-# lines, and short ones a fast change.
+# A frame's length, and whether lines are followed from frame to frame. Long frames find faint ones.
 _Attempt = tuple[int, bool]
-_IN_PLACE, _SWEEP = (FRAME, False), (FRAME, True)
-_FAINT_SWEEP, _FAST_SWEEP = (2 * FRAME, True), (FRAME // 2, True)
+_IN_PLACE, _SWEEP, _FAINT_SWEEP = (FRAME, False), (FRAME, True), (2 * FRAME, True)
 
 
 class Stretch(NamedTuple):
@@ -54,14 +53,14 @@ def follow_stretch(samples: np.ndarray, look: Steadiness, fs: float) -> Stretch:
     traces = line_traces(samples[:, :length], frames)
     found = None
     if not look.holding:
-        attempts = [_SWEEP, _IN_PLACE, _FAINT_SWEEP, _FAST_SWEEP]
+        attempts = [_SWEEP, _IN_PLACE, _FAINT_SWEEP]
         found = _best_track(traces, attempts, _SLIGHT, _AFTER_A_JUMP if look.jumped else _GAIN)
     elif look.racing:
         found = _best_track(traces, [_SWEEP, _IN_PLACE], _SLIGHT)
     elif look.wobbling:
         found = _best_track(traces, [_IN_PLACE, _SWEEP], _SLIGHT)
     if not found and (look.moving if look.holding else look.racing):
-        # The mains' lines, and sharp resonances, are lost to the true track and hold it back.
+        # The mains' lines are lost to the true track, and hold it back.
         found = _best_track(_without_tones(traces), [_IN_PLACE, _SWEEP, _FAINT_SWEEP], _WIDE)
         if found and _smears(traces[len(samples) :], found, length / fs):
             return steady._replace(lost=True)
@@ -78,20 +77,19 @@ def _best_track(
     traces: np.ndarray, attempts: list[_Attempt], least: float, gain: float = _GAIN
 ) -> Track | None:
     """The sharpest track, if it changes the speed by `least`. A clear one ends the search."""
-    best, sharpest, matched = None, gain * _sharpness(traces) + _ONE_LINE, False
+    best, sharpest = None, gain * _sharpness(traces) + _ONE_LINE
     for frame, sweeping in attempts:
-        # Short frames give noise the most freedom, so they only improve on a sign of lines.
-        if traces.shape[1] < _FEWEST_FRAMES * frame or (frame < FRAME and not matched):
+        if traces.shape[1] < _FEWEST_FRAMES * frame:
             continue
         track = track_speed(traces, frame, sweeping)
         sharpness = _sharpness(track.even_traces)
         # A few frames that went astray are no change of speed.
         change = np.ptp(np.quantile(track.log_speed, [0.2, 0.8]))
-        real = track.match.mean() > _REAL_MATCH + _MATCH_A_CHANGE * np.ptp(track.log_speed)
-        matched |= real and sweeping
+        poor = np.quantile(track.match, 0.2)
+        real = track.match.mean() > _REAL_MATCH and poor > _MATCH_A_CHANGE * np.ptp(track.log_speed)
         if real and sharpness > sharpest:
             best, sharpest = track if change > least else None, sharpness
-        if np.quantile(track.match, 0.2) > _CLEAR_MATCH and (best is track or change < least):
+        if poor > _CLEAR_MATCH and (best is track or change < least):
             break
     return best
 

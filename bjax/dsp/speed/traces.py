@@ -17,6 +17,9 @@ _BANDS = ((0.03, 0.2), (0.2, 0.45))
 _FLOOR_BINS = 32  # Wider than a line that a fast run-up smears within one frame.
 _TONE_CEILING = 3  # times the floor; taller tones would beat with each other in the envelope
 _LOG_OFFSET = 0.5  # of the mean: faint modulation passes as it is, and a knock weighs little
+_RESONANCE_BINS = (
+    5  # A floor this fine levels a sharp resonance, which would pass for a fixed line.
+)
 _EMPTY = 0.02  # of the mean floor; below it a trace holds only the errors of resampling
 
 
@@ -28,10 +31,12 @@ def line_traces(samples: np.ndarray, frames: int) -> np.ndarray:
     values = fft.rfft(centred.astype(np.float32, copy=False))[..., : int(_BANDS[-1][1] * n)]
     magnitude = np.abs(values)
     floor = local_median(magnitude, _FLOOR_BINS * frames)
-    traces = [fft.irfft(values[..., : BINS * frames] * (1 / floor[..., : BINS * frames]), length)]
+    low = values[..., : BINS * frames]
+    resonances = local_median(magnitude[..., : BINS * frames], _RESONANCE_BINS * frames)
+    traces = [fft.irfft(low * (1 / resonances), length)]
     values *= 1 / np.maximum(floor, magnitude * (1 / _TONE_CEILING))
-    for low, high in _BANDS:
-        band = values[..., int(low * n) : int(high * n)]
+    for first, last in _BANDS:
+        band = values[..., int(first * n) : int(last * n)]
         fold = fft.next_fast_len(-(-band.shape[-1] // length))
         squared = power(fft.ifft(band, fold * length))
         envelope = np.einsum("...sf->...s", squared.reshape(*band.shape[:-1], length, fold))
