@@ -78,4 +78,4 @@ def test_commands_import_only_what_they_need(model_path, survey):
 def test_the_manual_names_every_command_and_key():
     manual = (Path(__file__).parents[2] / "docs/commands.md").read_text()
     named = set(re.findall(r"`([\w-]+)", manual))
-    assert {*main.commands, *(field.name for field in fields(Diagnosis))} - named == {"traces"}
+    assert {*main.commands, *(field.name for field in fields(Diagnosis) if field.repr)} <= named
