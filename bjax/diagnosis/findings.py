@@ -24,6 +24,7 @@ DEEP = 0.17
 _IMPULSIVE = 5.0  # envelope kurtosis of the wide bands; noise has 2, and sound rigs up to 4
 _DEPTH_OF_IMPACTS = 0.2  # Lines this deep in the wide bands account for impulsiveness.
 _SHARP_DB = 5.0  # So do lines of this excess: brief impacts are spiky, and yet shallow.
+_SAME_LINE = 0.003  # as a share; about the map's precision
 _LEADING_SHARE = 0.5  # of the velocity's power, for the shaft's tones to be worth naming
 _STRONG_TONE_DB = 20.0  # Every machine has some tone at the shaft's rate.
 
@@ -73,10 +74,10 @@ def _the_rest(families: Sequence[Lines], channel: str, damage: list[Finding]) ->
     for lines in families:
         if lines.harmonics_db[0] < CLEAR_DB or is_suspect(lines):
             continue
-        if faulty and lines.otherwise in (UNEXPLAINED, BALL_PASS):
+        if faulty and (lines.otherwise in (UNEXPLAINED, BALL_PASS) or _is_echo(lines, damage)):
             continue  # A fault's sidebands fall everywhere.
         multiples = lines.hz / np.array(listed or [np.inf])
-        repeats = (np.abs(multiples - np.rint(multiples)) < 0.003 * multiples).any()
+        repeats = (np.abs(multiples - np.rint(multiples)) < _SAME_LINE * multiples).any()
         kind = lines.otherwise
         if kind in (UNEXPLAINED, BALL_PASS) and lines.excess_db >= 0:
             kind = UNEXPLAINED
@@ -86,6 +87,17 @@ def _the_rest(families: Sequence[Lines], channel: str, damage: list[Finding]) ->
             yield Finding.of(kind, lines, channel)
         listed.append(lines.hz)
         kinds |= {kind} - {UNEXPLAINED}
+
+
+def _is_echo(lines: Lines, damage: Sequence[Finding]) -> bool:
+    """Whether it is a fault's harmonic, its half, or a shaft sideband of those."""
+    for finding in damage:
+        multiples = np.array([0.5, 1, 2, 3, 4, 5, 6]) * (finding.frequency_hz or 0)
+        turn = lines.hz / lines.order if lines.order else 0
+        echoes = multiples[:, None] + turn * np.arange(-3, 4)
+        if np.abs(echoes / lines.hz - 1).min() < _SAME_LINE and (lines.order or 2) > 1.5:
+            return True
+    return False
 
 
 def _tones(measured: Measurement, channel: int) -> Iterator[Finding]:

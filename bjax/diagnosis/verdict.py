@@ -51,6 +51,14 @@ class _Opinion:
     def kinds(self) -> list[str]:
         return self.fault_types[self.label]
 
+    @property
+    def chance_of_its_kind(self) -> float:
+        """That of all labels that stand for the same as the likeliest, as sizes of a fault do."""
+        alike = [
+            name for name in self.chances if self.kinds and self.fault_types[name] == self.kinds
+        ]
+        return sum(self.chances[name] for name in alike or [self.label])
+
     def label_for(self, verdict: str) -> str | None:
         """The likeliest label that stands for what the evidence shows."""
         fitting = [label for label in self.chances if _shows(self.fault_types[label], verdict)]
@@ -75,13 +83,14 @@ def diagnose(
     lines = examined.decision
     if not opinion.out_of_depth:
         lines = _on_its_own_machine(examined, classifier.framing, classifier.healthy)
-    decided, remarks = _weigh(opinion, lines)
+    decided, remarks = _weigh(opinion, lines, bool(recording.bearings))
     disagrees = (
         bool(opinion.kinds)
         and lines.verdict not in (UNKNOWN, STOPPED)
         and not _shows(opinion.kinds, lines.verdict)
         and not (OTHER in opinion.kinds and lines.verdict == NORMAL)
         and not opinion.out_of_depth
+        and (bool(recording.bearings) or NORMAL in (lines.verdict, *opinion.kinds))
     )
     if disagrees:
         remarks.append(Reason(Code.DISAGREEMENT, label=opinion.label, verdict=lines.verdict))
@@ -108,7 +117,7 @@ def diagnose(
     )
 
 
-def _weigh(opinion: _Opinion, lines: Decision) -> tuple[Decision, list[Reason]]:
+def _weigh(opinion: _Opinion, lines: Decision, has_geometry: bool) -> tuple[Decision, list[Reason]]:
     """The verdict from the model's opinion and the lines' decision, with remarks."""
     confidence, kinds = opinion.chances[opinion.label], opinion.kinds
     if lines.verdict == STOPPED or lines.reason.code == Code.DEAD:
@@ -121,14 +130,15 @@ def _weigh(opinion: _Opinion, lines: Decision) -> tuple[Decision, list[Reason]]:
     if lines.verdict in DAMAGED:
         label = opinion.label_for(lines.verdict)
         untaught = not label and all(opinion.fault_types.values())
-        if not (doubt or untaught or {NORMAL, OTHER} & set(kinds)):
+        # On its own machine a model places damage better than lines do with no geometry.
+        heard = not opinion.out_of_depth and opinion.chance_of_its_kind >= _LEAST_CONFIDENCE
+        if heard and not {NORMAL, OTHER} & set(kinds) and not (untaught and has_geometry):
             return answer, []
+        remarks = [Reason(Code.FAULT_NOT_TAUGHT, fault=lines.verdict)] if untaught else []
+        remarks += [Reason(Code.RESTS_ON_LINES, why=doubt)] if doubt else []
         # A label would place the damage, which the lines did not.
         verdict = label if label and lines.verdict != BEARING_FAULT else lines.verdict
-        remarks = [Reason(Code.FAULT_NOT_TAUGHT, fault=lines.verdict)] * untaught
-        return lines._replace(verdict=verdict), remarks + [
-            Reason(Code.RESTS_ON_LINES, why=doubt)
-        ] * bool(doubt)
+        return lines._replace(verdict=verdict), remarks
     if not doubt:
         # A label of unknown meaning may be the healthy one.
         clears = NORMAL in kinds or not kinds

@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from bjax.errors import InputError
+from bjax.machine.catalogue import CATALOGUE
 from bjax.machine.geometry import FaultOrders
 from bjax.machine.notation import parse_bearings
 from bjax.machine.parts import Bearing, Wheel
@@ -109,7 +110,8 @@ class Recording:
     @property
     def bearings(self) -> tuple[Bearing, ...]:
         """Every bearing that was stated, that of `orders` first."""
-        stated = (Bearing("", (self.orders,)),) if self.orders else ()
+        name = next((name for name, known in CATALOGUE.items() if known == self.orders), "")
+        stated = (Bearing(name, (self.orders,)),) if self.orders else ()
         return (*stated, *self.more_bearings)
 
     def excerpt(self, start: int, stop: int) -> Recording:
