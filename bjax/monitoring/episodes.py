@@ -8,7 +8,7 @@ import numpy as np
 
 from bjax.machine.faults import FAULTS
 from bjax.monitoring.baseline import IS_BAND, IS_LINE, Comparison
-from bjax.monitoring.evidence import CALM, suggested_cause
+from bjax.monitoring.evidence import CALM, NEAR, suggested_cause
 from bjax.monitoring.indicators import NAMES, Indicators
 from bjax.monitoring.judgement import Episode, Rise
 
@@ -59,7 +59,7 @@ def largest_rises(
     highest[_STRONGEST] *= highest[IS_LINE][:-1].max() < max(CALM, highest[_STRONGEST] / 2)
     for column in np.argsort(-highest, kind="stable"):
         at = int(shares[:, column].argmax()), column
-        if len(rises) == _RISES_NAMED or highest[column] < CALM:
+        if len(rises) == _RISES_NAMED or highest[column] < (CALM if rises else NEAR):
             break
         per_day = None
         if last_ok is not None and last_ok.shape == db.shape and seconds > 0:

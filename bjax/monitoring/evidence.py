@@ -28,7 +28,7 @@ _JUMP = 2.0  # times the limit's rise
 _CLEAR_DB, _CLEAR_PROBABILITY = 18.0, 0.9  # of lines that need no second look
 _WRONG_VERDICTS = 0.02  # the share of sound recordings in which `inspect` finds damage
 _RARE, _MOST_REPEATS = 5e-4, 5  # the chance of a false alarm at any reading; and a bound on waiting
-_SMALL_DB, _SMALL_DEVIATIONS = 1.0, 4.0  # a rise that counts beside a fault's lines
+_SMALL_DB, _SMALL_DEVIATIONS = 0.75, 3.0  # a fifth more power counts beside a fault's lines
 _CREEP_DB = 10.0  # Load does not triple the vibration by small steps and stay there.
 _SMOOTH_DB = 0.0  # 1 mm/s, under which any machine is as new however much that has grown
 _NEAR_LIMIT = 0.9  # of a user's limit; a value must fall below this for the alarm to end
@@ -55,7 +55,7 @@ class Concern(NamedTuple):
 def counted_shares(reading: Indicators, compared: Comparison) -> np.ndarray:
     """Each indicator's share of the way to its limit, but for what a knock may have raised and
     a velocity too low to matter."""
-    shares = compared.share.copy()
+    shares = np.maximum(compared.share, _rings_with_lines(reading, compared))
     if reading.knocked:
         shares[:, ~IS_FLOOR] = 0
     if reading.verdict == NORMAL:  # Its strongest line has then been put down to the machine.
@@ -74,8 +74,10 @@ def of_rises(reading: Indicators, compared: Comparison, is_learned: bool) -> Ite
         # A recording that could have shown a fault and shows none gets a second look.
         sure = reading.verdict != NORMAL and shares[:, IS_FLOOR].max() >= _JUMP
         yield Concern(ALARM, 1 if sure else LASTING, Cause.RISE, {})
-    elif is_learned and (worst >= 1 or _rings_with_lines(reading, compared)):
-        yield Concern(ALARM, LASTING, Cause.RISE, {})
+    elif is_learned and (worst >= 1 or _rings_with_lines(reading, compared).any()):
+        # Lines alone that the verdict takes for a sound bearing's must show for longer.
+        is_faint = reading.verdict == NORMAL and shares[:, _ALARMING & ~IS_LINE].max() < 1
+        yield Concern(ALARM, _MOST_REPEATS if is_faint else LASTING, Cause.RISE, {})
     if is_learned and (worst >= NEAR or shares.max() >= 1):
         yield Concern(WATCH, _NAGGING, Cause.RISE, {})
 
@@ -85,13 +87,13 @@ def has_passed(shares: np.ndarray, status: str) -> bool:
     return bool(shares[:, _ALARMING].max() < (CALM if status == ALARM else NEAR))
 
 
-def _rings_with_lines(reading: Indicators, compared: Comparison) -> bool:
-    """Two small signs that agree: the housing rings clearly louder, and a fault's lines show."""
+def _rings_with_lines(reading: Indicators, compared: Comparison) -> np.ndarray:
+    """Where two small signs agree: the housing rings clearly louder, and a fault's lines show."""
     if reading.knocked or not (reading.damage or reading.verdict_code == Code.FAINT_LINES):
-        return False
+        return np.zeros(compared.net.shape, bool)
     rises = np.nan_to_num(compared.net - compared.usual)
     needed = np.maximum(_SMALL_DEVIATIONS * compared.deviation, _SMALL_DB)
-    return bool((rises >= needed)[:, _RINGING].any())
+    return (rises >= needed) & _RINGING
 
 
 def of_lines(

@@ -8,11 +8,12 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from bjax.errors import printable
-from bjax.monitoring.stamps import MANIFEST, without_stamps
+from bjax.monitoring.stamps import MANIFEST, STAMP, without_stamps
 from bjax.reading.labels import spelling_key
 
 FOLDERS = "folders and file names"
 _GAP = r"[-_. ]"
+_WORD = re.compile(r"([-_. ]?)([^-_. ]+)")  # with the gap before it
 # Names that say how files are kept, not where they were taken.
 _FILING = re.compile(
     r"(?:(?:data|raw|acc(?:el\w*)?|vib(?:ration)?|rec(?:ord(?:ing)?)?|meas(?:urement)?|reading"
@@ -21,6 +22,7 @@ _FILING = re.compile(
     rf"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|archived?|copy|backup|(?:19|20)\d\d|\d+(?:rpm|k?hz)|\(\d+\))s?(?:{_GAP}*\d+)?{_GAP}*)+",
     re.I,
 )
+_LEADING_FILING = re.compile(rf"^{_FILING.pattern}(?={_GAP}|{STAMP}|$)", re.I)
 _POSITION = (
     rf"(?:(?:motor|pump|fan|gearbox){_GAP}?)?(?:n?de|n?ds|[fn]e|[io]b|[mpf][io][hva]|\d[hva]"
     rf"|(?:non{_GAP}?)?drive{_GAP}?(?:end|side)|(?:fan|free){_GAP}end|inboard|outboard)"
@@ -32,7 +34,7 @@ _ENDS_IN_POSITION = re.compile(
     rf"(?:(?P<before>.+?){_GAP}+)??(?P<position>(?:{_POSITION})(?:{_GAP}?(?:{_DIRECTION}))?)", re.I
 )
 _PART = re.compile(
-    rf"{_DIRECTION}|motor|front|rear|left|right|top|bottom|input|output|[pb]\d", re.I
+    rf"{_DIRECTION}|motor|front|rear|left|right|top|bottom|input|output|[pb]?\d", re.I
 )
 
 
@@ -83,20 +85,19 @@ def _names(path: str) -> list[str]:
     """From the root to the point, without dates, counters and filing."""
     whole = PurePath(os.path.abspath(path))
     is_format = re.fullmatch(r"\.[a-z]\w*", whole.suffix, re.I)
-    *folders, name = without_stamps(
-        (whole.with_suffix("") if is_format else whole).as_posix()
-    ).split("/")
-    names = [each.strip("-_. ") for each in folders]
+    text = without_stamps((whole.with_suffix("") if is_format else whole).as_posix())
+    *folders, name = text.split("/")
+    names = [each.replace(STAMP, "").strip("-_. ") for each in folders]
     names = [each for each in names if each and not _FILING.fullmatch(each)]
+    # A last number counts the files if it follows the time, is padded, or no time is written.
+    counter = rf"(?:^|{STAMP}){_GAP}*\d+$|(?<!\d)0\d\d+$" if STAMP in text else r"\d+$"
+    if not _ENDS_IN_POSITION.fullmatch(name):
+        name = re.sub(counter, "", name)
+    name = _LEADING_FILING.sub("", name).replace(STAMP, "_")
+    kept = [pair for pair in _WORD.findall(name) if not _FILING.fullmatch(pair[1])]
     said = {word.casefold() for each in names[-2:] for word in re.split(_GAP, each)}
-    is_stamped = name != whole.name and name != whole.stem
-    # In a name without a date, a last number counts the files.
-    name = name if is_stamped else re.sub(rf"{_GAP}*\d+$", "", name)
-    words = [word for word in re.split(_GAP, name) if word and not _FILING.fullmatch(word)]
-    if any(
-        word.casefold() not in said and not re.fullmatch(r"0\d*|\d{3,}", word) for word in words
-    ):
-        names.append("_".join(word for word in words if not re.fullmatch(r"0\d{2,}", word)))
+    if any(word.casefold() not in said for _, word in kept):
+        names.append("".join(gap + word for gap, word in kept).lstrip("-_. "))
     if not names:
         return names
     *before, last = names

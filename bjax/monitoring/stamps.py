@@ -16,11 +16,13 @@ from bjax.recordings.recording import Recording
 MANIFEST, FILE_NAME, HEADER, FOLDER, MODIFIED = (
     *("manifest", "file name", "header", "folder name", "modification time"),
 )
+STAMP = "\0"
 _YEAR, _MONTH = r"(?:19[89]\d|20\d\d)", r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATES = (
     rf"{_YEAR}(?P<mark>[-._ /])(?:\d\d?|{_MONTH})(?P=mark)\d\d?",
     rf"{_YEAR}(?:0[1-9]|1[0-2])[0-3]\d",
-    rf"\d\d?(?P<other_mark>[-._ ])\d\d?(?P=other_mark){_YEAR}",
+    rf"\d\d?(?P<other_mark>[-.])\d\d?(?P=other_mark){_YEAR}",
+    rf"[0-3]\d[_ ][0-3]\d[_ ]{_YEAR}",
     rf"\d\d?[-._ ]?{_MONTH}[-._ ]?{_YEAR}",
     rf"{_MONTH}[-._ ]\d\d?[-._ ,]+{_YEAR}",
     rf"[0-3]\d[0-3]\d{_YEAR}",
@@ -51,8 +53,8 @@ def seconds(moment: datetime) -> float:
 
 
 def without_stamps(path: str) -> str:
-    """A path written with slashes, less the dates and times in it."""
-    return _STAMP.sub(lambda found: "/" if "/" in found[0] else "_", path)
+    """A path written with slashes, with STAMP for each date and time in it."""
+    return _STAMP.sub(lambda found: "/" * ("/" in found[0]) + STAMP, path)
 
 
 def written_date(path: str) -> str | None:
