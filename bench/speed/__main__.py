@@ -1,5 +1,6 @@
 """Time each command in a new process, and each function warm, on small and large inputs."""
 
+import math
 import subprocess
 import sys
 import tempfile
@@ -9,12 +10,16 @@ from pathlib import Path
 
 import click
 import numpy as np
+import scipy.fft
 import soundfile
 
 import bjax
 from bench.forests.worker import seconds
+from bench.peers import peer_python
 from bench.results import markdown_table, save_json
 from bench.speed import inputs
+from bjax.dsp.modulation_map import map_modulation
+from bjax.dsp.speed.motion import Motion
 from bjax.reading.metadata import Metadata
 from bjax.reading.sources import find_sources
 
@@ -84,11 +89,11 @@ def fleet(folder):
 
     def floor():
         for path in home.iterdir():
-            np.fft.rfft(soundfile.read(path)[0])
+            scipy.fft.rfft(soundfile.read(path, dtype="float32")[0])
 
+    models = {f"diagnose, {m}": ["diagnose", model_file(folder, m)] for m in ("wdbm", "relm")}
     least = min(seconds(floor) for _ in range(3))
     yield ["load and one FFT, 1000 files of 10 s", f"{least:.2f}", "", ""]
-    models = {f"diagnose, {m}": ["diagnose", model_file(folder, m)] for m in ("wdbm", "relm")}
     for title, words in ({"inspect": ["inspect"]} | models).items():
         yield beside(command(title, *words, home, *OPTIONS, "--json", repeats=2), least)
 
@@ -96,6 +101,23 @@ def fleet(folder):
 def beside(row, floor):
     """The row, with its time also as a multiple of `floor`."""
     return [row[0], f"{row[1]} ({float(row[1]) / floor:.1f}x)", *row[2:]]
+
+
+def modulation(folder):
+    """On one thread, beside openconmo's fast kurtogram down to the same narrowest band. That gives
+    each band's kurtosis, and the map also its envelope spectrum."""
+    peer = [peer_python("openconmo", ["openconmo"]), "-m", "bench.speed.kurtogram_peer"]
+    for length, fs in ((1, 12_000), (10, 12_000), (10, 51_200), (100, 25_600)):
+        samples, ends = inputs.signal(length, fs).astype(np.float64), np.array([0, length])
+        np.save(path := folder / "signal.npy", samples)
+        call = partial(map_modulation, samples, fs, Motion(ends, ends), 25, 1100)
+        widths = np.diff(call()[1].bands)
+        levels = round(math.log2(widths.max() / widths.min()))
+        ours = seconds(call)
+        theirs = float(subprocess.check_output([*peer, path, str(fs), str(levels)]))
+        title = f"{length} s at {fs / 1000:g} kHz"
+        yield [f"modulation map, {title}", f"{ours:.3g}", f"{length / ours:.0f}", ""]
+        yield beside([f"kurtogram, {title}", f"{theirs:.3g}", f"{length / theirs:.0f}", ""], ours)
 
 
 def training(folder):
@@ -115,6 +137,10 @@ def formats(folder):
 
 def scale(folder):
     diagnose = ["diagnose", model_file(folder, "wdbm"), *OPTIONS, "--json"]
+    slow = ["--rpm=5", "--bearing=6205", "--json"]
+    yield command(
+        "inspect 600 s at 51.2 kHz, 5 rpm", "inspect", inputs.wav(folder, 600, 51_200), *slow
+    )
     for length in (360, 3600):
         yield command(
             f"diagnose {length} s at 51.2 kHz", *diagnose, inputs.wav(folder, length, 51_200)
@@ -126,7 +152,10 @@ def scale(folder):
     yield command("diagnose 1000 files of 1 s, with a report", *diagnose, fleets[1000], *page)
 
 
-PARTS = {part.__name__: part for part in (commands, functions, fleet, training, formats, scale)}
+PARTS = {
+    part.__name__: part
+    for part in (commands, functions, fleet, modulation, training, formats, scale)
+}
 
 
 @click.command(help=f"{__doc__} With no PARTS, all run.")
