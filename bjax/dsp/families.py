@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bjax.dsp.modulation_map import ModulationMap
+from bjax.dsp.spectra import median
 from forest_numba.jit import kernel
 
 HARMONICS = np.arange(1, 7)
@@ -62,7 +63,7 @@ def strongest_families(
     """Scan along the fundamental for the strongest families, and each expected range's best."""
     curve = found.best_db + found.wide_db
     # Noise at a missing harmonic would pull a lone line aside, so it counts for less.
-    curve -= _NOISE_WEIGHT * np.minimum(curve, np.median(curve) + _NOISE_DB)
+    curve -= _NOISE_WEIGHT * np.minimum(curve, median(curve) + _NOISE_DB)
     count = max(len(curve) // 2, _SLOWEST + 1)
     tried = np.arange(count * _STEPS_A_POINT).reshape(count, -1) / _STEPS_A_POINT
     [best], [steps] = _best_combs(curve[None], tried)

@@ -10,6 +10,7 @@ from scipy import fft
 
 from bjax.dsp.spectra import power
 from bjax.recordings.units import ACCELERATION, VELOCITY
+from forest_numba.jit import summing_kernel
 
 _CHUNK = 2**15  # samples, which stay in the processor's cache
 #: The edges of the velocity band in Hz (ISO 10816-3), and the lower one at `_SLOW_HZ` or less.
@@ -22,24 +23,31 @@ _MOST_FRAMES = 32
 
 def overall_levels(samples: np.ndarray) -> dict[str, Any]:
     """RMS and peak about the mean, crest factor, and kurtosis (3 for noise; None if constant)."""
-    mean = samples.mean(dtype=np.float64)
-    lowest, highest = samples.min(), samples.max()
-    peak = float(max(highest - mean, mean - lowest))
+    lowest, highest = float(samples.min()), float(samples.max())
+    mean = float(samples.mean(dtype=np.float64))
+    peak = max(highest - mean, mean - lowest)
     if lowest == highest:
         return {"rms": 0.0, "peak": 0.0, "crest_factor": None, "kurtosis": None}
-    second = fourth = 0.0
-    for start in range(0, len(samples), _CHUNK):
-        squares = samples[start : start + _CHUNK] - mean
-        squares /= peak
-        squares *= squares
-        second += float(squares.sum()) / len(samples)
-        fourth += float(np.einsum("s,s", squares, squares)) / len(samples)
+    chunks = (samples[start : start + _CHUNK] for start in range(0, len(samples), _CHUNK))
+    sums = [_moments(chunk.astype(np.float64), mean, peak) for chunk in chunks]
+    second, fourth = (math.fsum(each) / len(samples) for each in zip(*sums, strict=True))
     return {
         "rms": peak * math.sqrt(second),
         "peak": peak,
         "crest_factor": 1 / math.sqrt(second),
         "kurtosis": fourth / second**2,
     }
+
+
+@summing_kernel
+def _moments(samples: np.ndarray, mean: float, peak: float) -> tuple[float, float]:
+    """Sums of the second and fourth powers, in units of `peak` so that none overflows."""
+    second = fourth = 0.0
+    for at in range(len(samples)):
+        square = ((samples[at] - mean) / peak) ** 2
+        second += square
+        fourth += square * square
+    return second, fourth
 
 
 def velocity_spectrum(samples: np.ndarray, fs: float, unit: str) -> tuple[np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import fft
 
 from bjax.dsp.modulation import POINTS_A_BIN, Demodulation, Envelopes, band_tree, demodulate
-from bjax.dsp.spectra import hann_power, local_median
+from bjax.dsp.spectra import hann_power, local_median, median
 from bjax.dsp.speed.motion import Motion
 from bjax.dsp.stretches import batches, stretch_spectra
 from bjax.parallel import map_anywhere
@@ -141,7 +141,7 @@ def map_modulation(
         _over_floor(squares, POINTS_A_BIN * (edges[:, 1] - edges[:, 0])),
         resolution / POINTS_A_BIN,
         edges * resolution,
-        np.median(np.concatenate(kurtosis), axis=0),
+        median(np.concatenate(kurtosis)),
         max(1.0, running / length),
     )
 

@@ -68,7 +68,8 @@ def hann_power(values: np.ndarray) -> np.ndarray:
     is. The window is three taps in frequency, so the first and last bins go without."""
     squares = np.empty(values.shape, np.float32)
     _square_windowed(np.ascontiguousarray(values, np.complex64), squares)
-    squares[:, [0, -1]] = power(values[:, [0, -1]])
+    for end in (0, -1):
+        squares[:, end] = power(values[:, end])
     return squares
 
 
@@ -90,6 +91,12 @@ def block_means(values: np.ndarray, n_blocks: int) -> np.ndarray:
     edges = np.arange(n_blocks + 1) * values.shape[-1] // n_blocks
     widths = np.maximum(np.diff(edges), 1).astype(values.dtype)
     return np.add.reduceat(values, edges[:-1], axis=-1) / widths
+
+
+def median(values: np.ndarray) -> np.ndarray:
+    """Along the first axis. On short arrays `np.median` takes several times as long."""
+    ordered = np.sort(values, axis=0)
+    return (ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
 
 
 def local_median(values: np.ndarray, width: int) -> np.ndarray:

@@ -169,7 +169,7 @@ def _machine(
     mains = np.minimum(np.abs(hz / MAINS_LINES_HZ - 1).min(axis=1), _FAR)
     whole, half = (_off_whole(k * order) / (k * order) for k in (1, 2))
     # A shaft's harmonic has its own multiples at whole orders; a defect's drift away from them.
-    nearest = np.nan_to_num(np.rint(order) * turn)[:, None]
+    nearest = (np.rint(order) * turn)[:, None]
     locked = (own(nearest * HARMONICS[1:4]) - own(at * HARMONICS[1:4])).mean(axis=1)
     return {
         "tone": tones[:, 1],

@@ -2,14 +2,15 @@
 
 import numpy as np
 import pytest
-from scipy import fft
+from scipy import fft, stats
 
 import bjax
 from bjax.dsp.curves import Curves
 from bjax.dsp.families import _WEIGHTS, HARMONICS, _best_combs, _maxima
+from bjax.dsp.levels import overall_levels
 from bjax.dsp.modulation import Demodulation, band_tree, demodulate, whiten
 from bjax.dsp.modulation_map import map_modulation
-from bjax.dsp.spectra import hann_power, local_median, power
+from bjax.dsp.spectra import hann_power, local_median, median, power
 from bjax.dsp.speed.motion import follow_shaft
 
 
@@ -37,6 +38,20 @@ def test_the_floor_joins_the_medians_of_blocks(rng, length, width):
         medians = [sorted(values[at][start : start + width])[width // 2] for start in starts]
         expected = np.interp(np.arange(length), starts + (width + 1) // 2, medians)
         np.testing.assert_allclose(floor[at], expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("count", [1, 4, 7])
+def test_the_median_is_numpys(rng, count):
+    values = rng.random((count, 3))
+    np.testing.assert_array_equal(median(values), np.median(values, axis=0))
+
+
+@pytest.mark.parametrize("gain", [1e-200, 1, 1e200])
+def test_overall_levels_hold_at_any_gain(rng, gain):
+    samples = rng.standard_t(5, 70_001) + 100
+    levels = overall_levels(gain * samples)
+    assert levels["rms"] / gain == pytest.approx(samples.std())
+    assert levels["kurtosis"] == pytest.approx(stats.kurtosis(samples, fisher=False))
 
 
 def test_the_three_taps_are_a_hann_window(rng):
