@@ -23,10 +23,10 @@ IDENTITIES = {
     "v1-relm": "relm-977bb6c1b60a",
     "v1-relm-channels": "relm-777511aed294",
     "v1-relm-paper": "relm-9694a30e7b1f",
-    "v2-wdbm": "wdbm-cc35ff04f79b",
-    "v2-wdbm-channels": "wdbm-4761e7ae47f7",
-    "v2-wdbm-every-view": "wdbm-ce645150b18b",
-    "v2-relm": "relm-db7f579baf0d",
+    "v2-wdbm": "wdbm-5a0a6c09b381",
+    "v2-wdbm-channels": "wdbm-339c805a4709",
+    "v2-wdbm-every-view": "wdbm-d960db7ce9bd",
+    "v2-relm": "relm-804235fc0cb0",
 }
 WITH_VIEWS = [name for name in IDENTITIES if name.endswith(("wdbm-channels", "every-view"))]
 
