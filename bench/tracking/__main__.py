@@ -13,10 +13,21 @@ from bench.naming.sets import labelled
 from bench.results import markdown_table
 from bench.tracking.cases import PLAYED_SETS, PROFILES, SIMULATED, cases, played
 from bench.tracking.errors import speed_errors
+from bjax.dsp.measurement import measure
 from bjax.dsp.speed.motion import follow_shaft
 from bjax.recordings.tacho import Tacho
 
-PARTS = ("verdicts", "errors", "turbine", "models")
+PARTS = ("verdicts", "errors", "turbine", "stated", "models")
+STATED = {
+    "2% high": lambda rpm: {"speed_rpm": 1.02 * rpm},
+    "10% high": lambda rpm: {"speed_rpm": 1.1 * rpm},
+    "5/6": lambda rpm: {"speed_rpm": 5 / 6 * rpm},
+    "twice": lambda rpm: {"speed_rpm": 2 * rpm},
+    "in Hz": lambda rpm: {"speed_rpm": rpm / 60},
+    "a range": lambda rpm: {"speed_rpm": None, "speed_range_rpm": (0.7 * rpm, 1.2 * rpm)},
+    "the bearing": lambda rpm: {"speed_rpm": None},
+    "nothing": lambda rpm: {"speed_rpm": None, "orders": None},
+}
 
 
 def verdict_tables(names):
@@ -73,6 +84,19 @@ def turbine_table(names):
     return [markdown_table(["Turbine", "change", "with tacho", "without", "median error"], rows)]
 
 
+def stated_table(names):
+    """Whole steady recordings, with the speed stated wrongly or not at all."""
+    rows = []
+    for name in names:
+        truths = [(r, measure(r).shaft.hz) for r in labelled(name)]
+        for given, changed in STATED.items():
+            found = [(measure(replace(r, **changed(r.speed_rpm))).shaft, hz) for r, hz in truths]
+            errors = np.array([abs(s.hz / hz - 1) for s, hz in found if s.source == "signal"])
+            right, wrong = np.sum(errors < 0.01), np.sum(errors >= 0.01)
+            rows.append([name, given, right, wrong, len(found) - len(errors)])
+    return [markdown_table(["Set", "Given", "within 1%", "wrong", "not found"], rows)]
+
+
 def model_table(names):
     """WDBM learns each rig's other speeds, all steady, and diagnoses run-ups about the one left."""
     rows = []
@@ -102,7 +126,11 @@ def model_table(names):
 def main(parts, without):
     names = [name for name in PLAYED_SETS if name not in without]
     tables = dict(
-        zip(PARTS, (verdict_tables, error_table, turbine_table, model_table), strict=True)
+        zip(
+            PARTS,
+            (verdict_tables, error_table, turbine_table, stated_table, model_table),
+            strict=True,
+        )
     )
     for part in parts or PARTS:
         click.echo("\n\n".join(tables[part](names)) + "\n")

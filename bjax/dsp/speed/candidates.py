@@ -2,7 +2,7 @@
 
 Odds are natural logarithms, against a shaft that shows no lines. Each weight multiplies a line's
 strength. They are rounded from a conditional logistic fit, which told the true speed from the other
-candidates on simulated machines and public rigs (docs/speed.md).
+candidates on 1,500 simulated machines. Those of the orders were then evened out by hand.
 """
 
 from __future__ import annotations
@@ -20,22 +20,22 @@ from bjax.recordings.recording import Recording
 # Order, weight in the spectrum, weight in the envelope. A fault's own rate leads the envelope, so
 # that counts for little. Lines at halves and thirds say that the candidate is a harmonic.
 _ORDERS, _TONE_WEIGHTS, _ENVELOPE_WEIGHTS = np.array([
-    (1, 1.4, 0.2), (2, 1.1, 0.4), (3, 0.7, 0), *((k, 0.25, 0) for k in range(4, 9)),
-    (1 / 2, -1.6, -1.6), (3 / 2, -0.8, -0.8), (1 / 3, -2, -2), (2 / 3, -0.8, -0.8),
+    (1, 1.0, 0.3), (2, 0.9, 0), (3, 0.9, 0), *((k, 0.25, 0) for k in range(4, 9)),
+    *((k, -1, -1) for k in (1 / 2, 3 / 2, 1 / 3, 2 / 3)),
 ]).T  # fmt: skip
 _WHOLE = np.rint(_ORDERS) == _ORDERS
-_LEADING_VELOCITY = 1.3  # for the tallest line in velocity, falling to 0 at 30 dB below it
-_SIDEBANDS, _ANY_FAULT = 2.0, 1.1  # a family at no whole order with sidebands, and without
-_OUTER, _INNER, _ELEMENT = 1.5, 1.2, 2.0  # a family where a stated bearing has that fault's
+_LEADING_VELOCITY = 0.8  # for the tallest line in velocity, falling to 0 at 30 dB below it
+_SIDEBANDS, _ANY_FAULT = 1.5, 1.6  # a family at no whole order with sidebands, and without
+_OUTER, _INNER, _ELEMENT = 2.3, 0.9, 1.2  # a family where a stated bearing has that fault's
 _RACE_AND_SHAFT = 2.3  # more, for a race's family if the shaft shows too
 _WHEEL = 2.0  # a line at a stated tooth or vane count
-_IF_LOCKED = 0.4  # of its weight is left to such a family at a whole order, as an engine's are
-_CHANCE = -1.0  # of a candidate that explains nothing
+_CHANCE = -1.6  # of a candidate that explains nothing
 
 RACE_ORDERS = (2.6, 16)  # Bearings of 7 to 28 elements pass their races between these.
 _LOCKED = 0.004  # A family this close to a whole order may be the shaft's, at a neighbouring speed.
 _SLIP = 0.015  # how far a fault's line usually is from where its geometry puts it
 _FAMILY_WEIGHTS = np.array([0.5, 0.25, 0.15, 0.1])  # of harmonics; the first counts most
+_PARTS = np.arange(2, 7)  # No further: an outer race's rate is the cage's times seven or more.
 _SEEN = 0.5  # the strength of a line that noise seldom puts at one of a few given places
 _FASTEST_HZ = 400.0  # Few shafts turn faster, and every stronger line above would propose one.
 _MOST_GEOMETRIES = 3  # of one bearing propose speeds; the others lie close to them
@@ -79,9 +79,10 @@ def gather_lines(spectra: Sequence[Spectrum], maps: Sequence[ModulationMap]) -> 
     top, harmonics = envelope.strongest(24), np.arange(1, len(_FAMILY_WEIGHTS) + 1)
     errors = np.outer(top.error, harmonics) + np.outer(top.hz, harmonics - 1) * _SLIP / 8
     combs = envelope.at(np.outer(top.hz, harmonics), errors) @ _FAMILY_WEIGHTS
-    # With lines at a half and three halves of it, a family is another's even harmonics.
-    odd = envelope.at(np.outer(top.hz, [0.5, 1.5]), errors[:, :2]).min(axis=1)
-    combs *= np.maximum(1 - odd / np.maximum(top.strength, TINY), 0)
+    # With lines at a third and four thirds of it, say, a family is only part of a slower one.
+    shares = 1 / _PARTS + np.array([[0], [1]])
+    slower = envelope.at(top.hz[:, None, None] * shares, top.error[:, None, None] * shares)
+    combs *= np.maximum(1 - slower.min(axis=1).max(axis=1) / np.maximum(top.strength, TINY), 0)
     bins = np.rint(tones.hz / spectra[0].step).astype(np.intp)
     squares = sum(s.power[bins] for s in spectra) / tones.hz**2 * (tones.strength > 0)
     velocity = 1 + np.log10(np.maximum(squares / (squares.max() or 1), 1e-3)) / 3
@@ -142,8 +143,7 @@ def _bearing_odds(
     leeway = np.hypot(families.error, np.maximum(error, _LOCKED * hz) * orders)
     misfit = np.abs(orders - np.rint(orders)) * hz / leeway
     possible = (orders > RACE_ORDERS[0]) & (orders < RACE_ORDERS[1])
-    apart = np.clip((misfit - 1) / 2, 0, 1)
-    unlocked = families.strength * possible * apart
+    unlocked = families.strength * possible * np.clip((misfit - 1) / 2, 0, 1)
     errors = np.hypot(families.error, error)
     below, above = (lines.envelope.at(families.hz + side * hz, errors) for side in (-1, 1))
     sidebands = np.sqrt(below * above) * possible
@@ -154,7 +154,6 @@ def _bearing_odds(
             for bearing in recording.bearings for g in bearing.geometries
         ])  # fmt: skip
         fits = 1 / (1 + (((orders[..., None, None] / due - 1) / _SLIP) ** 2) ** 2)
-        strengths = families.strength * np.maximum(apart, _IF_LOCKED)
-        fits = (fits.max(axis=2) * strengths[..., None]).max(axis=1)
+        fits = (fits.max(axis=2) * families.strength[:, None]).max(axis=1)
         odds += fits @ [_OUTER, _INNER, _ELEMENT] + _RACE_AND_SHAFT * shown * fits[:, :2].max(1)
     return odds, (sidebands * (families.strength > 1)).max(axis=1)

@@ -22,7 +22,7 @@ _SAME_SPEED = 0.02  # Candidates this close are one answer.
 _SURE = 0.8  # the chance at which a speed that nobody stated is taken
 _SURE_BY_BEARING = 0.5  # and where it puts a clear family of lines at a stated bearing's order
 _PLAIN_SHAFT = _PLAIN_BEARING = 3.0  # log odds, as of two clear harmonics
-_USUAL_HZ, _USUAL_SPREAD = 20.0, 0.62  # of plant machines' speeds; the spread of the logarithm
+_USUAL_HZ, _USUAL_SPREAD = 18.0, 0.69  # of plant machines' speeds; the spread of the logarithm
 _ALL_SPEEDS = 2.0  # the width, in the logarithm, of the speeds that those odds were fitted on
 # The log odds by which another speed must beat the stated one.
 _TO_DOUBT, _TO_OVERRULE, _TO_READ_AS_HERTZ, _TO_MOVE = 3.2, 4.0, 2.0, 1.0
