@@ -2,7 +2,7 @@
 
 Odds are natural logarithms, against a shaft that shows no lines. Each weight multiplies a line's
 strength. They are rounded from a conditional logistic fit, which told the true speed from the other
-candidates on 1,500 simulated machines. Those of the orders were then evened out by hand.
+candidates on 1,500 simulated machines. Those of the orders were then evened out.
 """
 
 from __future__ import annotations
