@@ -78,4 +78,5 @@ def _weighed(
     strength = np.log1p(excess_db / _STRENGTH_DB) * np.where(humming.any(axis=0), _MAINS_SHARE, 1)
     kept = hz > _SLOWEST_BIN * bin_hz
     # A line of no strength stands first, so that there is always a nearest one.
-    return Peaks(*np.c_[[bin_hz, bin_hz, 0], np.stack([hz, error, strength])[:, kept]])
+    firsts = ((bin_hz, hz), (bin_hz, error), (0.0, strength))
+    return Peaks(*(np.concatenate([[first], values[kept]]) for first, values in firsts))

@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from bjax.dsp.spectra import TINY, power
 from bjax.dsp.speed.traces import BINS, floor_of, moving_mean, read_between
+from forest_numba.jit import kernel, summing_kernel
 
 #: The step of the logarithmic axis: a shift by one cell is 1% of the speed.
 CELL = 0.01
@@ -44,11 +44,24 @@ def matches(before: np.ndarray, after: np.ndarray, reach: int) -> np.ndarray:
     From two (frames, traces, cells) to (frames, traces, shifts), in standard deviations of noise.
     """
     n_cells = after.shape[-1]
-    padded = np.zeros((*after.shape[:-1], n_cells + 2 * reach), np.float32)
-    padded[..., reach:-reach] = after
-    products = np.einsum("ftc,ftsc->fts", before, sliding_window_view(padded, n_cells, axis=-1))
+    products = np.empty((*after.shape[:-1], 2 * reach + 1), np.float32)
+    _correlate(*(np.ascontiguousarray(each, np.float32) for each in (before, after)), products)
     squares = [np.einsum("ftc,ftc->t", cells, cells) / len(cells) for cells in (before, after)]
     return products / (np.sqrt(squares[0] * squares[1] * _NEIGHBOURING / n_cells)[:, None] + TINY)
+
+
+@summing_kernel
+def _correlate(before: np.ndarray, after: np.ndarray, products: np.ndarray) -> None:
+    frames, traces, shifts = products.shape
+    for frame in range(frames):
+        for trace in range(traces):
+            for at in range(shifts):
+                first = before[frame, trace, max(shifts // 2 - at, 0) :]
+                second = after[frame, trace, max(at - shifts // 2, 0) :]
+                total = np.float32(0)
+                for cell in range(min(len(first), len(second))):
+                    total += first[cell] * second[cell]
+                products[frame, trace, at] = total
 
 
 def pooled(scores: np.ndarray, path: np.ndarray | int | None = None) -> np.ndarray:
@@ -61,15 +74,26 @@ def pooled(scores: np.ndarray, path: np.ndarray | int | None = None) -> np.ndarr
 
 def best_path(scores: np.ndarray, stiffness: float) -> tuple[np.ndarray, float]:
     """The (frames,) shifts with the most score less `stiffness` a squared step, and that total."""
-    shifts = np.arange(scores.shape[1], dtype=np.float32)
-    cost = stiffness * np.subtract.outer(shifts, shifts) ** 2
-    totals = scores.copy()
-    for frame in range(1, len(scores)):
-        totals[frame] += (totals[frame - 1] - cost).max(axis=1)
+    totals, sources = scores.astype(np.float32, order="C"), np.empty(scores.shape, np.intp)
+    _extend_paths(totals, np.float32(stiffness), sources)
     path = [totals[-1].argmax()]
-    for total in totals[-2::-1]:
-        path.append((total - cost[path[-1]]).argmax())
+    for came_from in sources[:0:-1]:
+        path.append(came_from[path[-1]])
     return np.array(path[::-1]), float(totals[-1].max())
+
+
+@kernel
+def _extend_paths(totals: np.ndarray, stiffness: float, sources: np.ndarray) -> None:
+    """Add to each score that of the best path to it, and note which shift that path came from."""
+    for frame in range(1, len(totals)):
+        for shift in range(totals.shape[1]):
+            best, source = np.float32(-np.inf), 0
+            for before in range(totals.shape[1]):
+                total = totals[frame - 1, before] - stiffness * np.float32((shift - before) ** 2)
+                if total > best:
+                    best, source = total, before
+            totals[frame, shift] += best
+            sources[frame, shift] = source
 
 
 def fine_shifts(scores: np.ndarray, path: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -18,7 +18,8 @@ from bjax.recordings.recording import Recording
 _FRAME_SECONDS, _USUAL_HZ, _FEWEST_TURNS = 0.22, 25.0, 2.5
 _FEWEST_FRAMES = 8  # of a recording: its frames shrink to make so many
 _SHORTEST_SECONDS, _FEWEST_SAMPLES = 0.08, 64  # Shorter frames resolve no lines.
-_LONGEST_STRETCH = 96  # frames; bounds the memory, and how far the errors of a track add up
+_LONGEST_STRETCH = 96  # frames; bounds how far the errors of a track add up
+_LONGEST_FRAME, _MOST_SAMPLES = 2**18, 2**22  # samples, and in a stretch; they bound the memory
 _MOST_CHANNELS = 3  # a triaxial sensor; more add time and hear the same shaft
 _STANDING_LEVEL = 0.1  # of the running level. A change of load alone is seldom 20 dB.
 _SEAM_CELLS, _RESTART_CELLS = 3, 90  # how far the speed may jump between stretches, and at a stop
@@ -39,7 +40,7 @@ class Followed(NamedTuple):
 def vibration_speeds(recording: Recording, steps: int) -> Followed | None:
     """The speed in each of `steps` equal parts of the recording; None if it runs steadily."""
     samples, n = recording.signal[:_MOST_CHANNELS], recording.n_samples
-    frame = min(_frame_seconds(recording) * recording.fs, n / _FEWEST_FRAMES)
+    frame = min(_frame_seconds(recording) * recording.fs, n / _FEWEST_FRAMES, _LONGEST_FRAME)
     if frame < max(_SHORTEST_SECONDS * recording.fs, _FEWEST_SAMPLES):
         return None
     runs = _running(samples, int(frame))
@@ -48,7 +49,7 @@ def vibration_speeds(recording: Recording, steps: int) -> Followed | None:
         return None
     spans: list[tuple[int, int]] = []
     for start, stop in runs:
-        count = math.ceil((stop - start) / (_LONGEST_STRETCH * frame))
+        count = math.ceil((stop - start) / min(_LONGEST_STRETCH * frame, _MOST_SAMPLES))
         edges = np.linspace(start, stop, count + 1).astype(int)
         spans += pairwise(edges)
     stretches = [
