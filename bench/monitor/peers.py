@@ -48,7 +48,7 @@ def doubled(found):
     return in_a_row(found["rms"] > 2 * found["rms"][:LEARNED].mean(axis=0), 2)
 
 
-def cusum(found, slack=1.0, limit=8.0):
+def cusum(found, slack=3.0, limit=15.0):
     levels = np.log(found["rms"])
     scores = (levels - levels[:LEARNED].mean(axis=0)) / levels[:LEARNED].std(axis=0)
     sums = np.zeros_like(scores)
@@ -66,7 +66,7 @@ def isolation_forest(found):
     return in_a_row(np.column_stack(flags), 2)
 
 
-def growing_baseline(found, deviations=5.0):
+def growing_baseline(found, deviations=4.0):
     table = np.concatenate([found["bands"], found["envelope"]], axis=2)
     flags = np.zeros(table.shape[:2], bool)
     for at in range(LEARNED, len(table)):

@@ -72,6 +72,7 @@ class Comparison(NamedTuple):
         limit: Where `net` counts as risen.
         share: The rise of `net` as a share of the way to its limit; 0 where not measured.
         deviation: The baseline's standard deviation.
+        allowance: What the difference in speed may add to a level; infinite at an unlike speed.
     """
 
     usual: np.ndarray
@@ -80,6 +81,7 @@ class Comparison(NamedTuple):
     limit: np.ndarray
     share: np.ndarray
     deviation: np.ndarray
+    allowance: float
 
 
 @dataclass
@@ -88,7 +90,7 @@ class Baseline:
 
     `mean`, `variance`, `lowest` (the lowest mean so far) and the `last` reading are (channels,
     NAMES) in dB, and `envelope` is the mean envelope spectrum. `flagged` counts the readings with
-    a verdict of damage. `fall_db` is the sudden fall that it began with, if any.
+    a verdict of damage. `step_db` is the sudden change that it began with, if any.
     """
 
     setup: str
@@ -100,12 +102,12 @@ class Baseline:
     last: np.ndarray
     envelope: np.ndarray
     flagged: int = 0
-    fall_db: float = 0.0
+    step_db: float = 0.0
 
     @classmethod
-    def starting_at(cls, reading: Indicators, fall_db: float) -> Baseline:
+    def starting_at(cls, reading: Indicators, step_db: float) -> Baseline:
         db, envelope = reading.db, reading.envelope_db
-        return cls(setup(reading), reading.speed_rpm, 1, db, 0 * db, db, db, envelope, 0, fall_db)
+        return cls(setup(reading), reading.speed_rpm, 1, db, 0 * db, db, db, envelope, 0, step_db)
 
     @property
     def is_learned(self) -> bool:
@@ -142,9 +144,10 @@ class Baseline:
         margin += allowance * IS_AMPLITUDE
         if not self.is_at(speed_rpm):
             margin = np.where(IS_FLOOR, margin + allowance, np.nan)
+            allowance = math.inf
         share = (net - usual) / margin
         share[np.isnan(share)] = 0
-        return Comparison(usual, gain, net, usual + margin, share, deviation)
+        return Comparison(usual, gain, net, usual + margin, share, deviation, allowance)
 
     def learn(self, reading: Indicators) -> None:
         """Follow a sound reading."""

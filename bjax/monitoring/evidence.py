@@ -92,7 +92,7 @@ def _rings_with_lines(reading: Indicators, compared: Comparison) -> np.ndarray:
     if reading.knocked or not (reading.damage or reading.verdict_code == Code.FAINT_LINES):
         return np.zeros(compared.net.shape, bool)
     rises = np.nan_to_num(compared.net - compared.usual)
-    needed = np.maximum(_SMALL_DEVIATIONS * compared.deviation, _SMALL_DB)
+    needed = np.maximum(_SMALL_DEVIATIONS * compared.deviation, _SMALL_DB) + compared.allowance
     return (rises >= needed) & _RINGING
 
 
@@ -149,12 +149,12 @@ def of_limits(reading: Indicators, limits: Mapping[str, float]) -> Iterator[Conc
 def suggested_cause(shares: np.ndarray) -> str | None:
     """What the pattern of rises suggests, where no verdict names a fault."""
     risen = dict(zip(NAMES, shares.max(axis=0).tolist(), strict=True))
+    order = max(ORDERS, key=risen.__getitem__)
+    if risen[order] >= max(CALM, shares[:, IS_FLOOR | IS_LINE].max()):
+        return UNBALANCE if order == ORDERS[0] else MISALIGNMENT
     fault = max(FAULTS, key=lambda fault: risen[f"{fault}_line"])
     if risen[f"{fault}_line"] >= 1:
         return fault
     if risen["strongest_line"] >= 1:
         return BEARING_FAULT
-    order = max(ORDERS, key=risen.__getitem__)
-    if risen[order] >= max(NEAR * NEAR, shares[:, IS_FLOOR].max()):
-        return UNBALANCE if order == ORDERS[0] else MISALIGNMENT
     return WEAR if risen["high_frequency"] >= NEAR else None

@@ -26,7 +26,6 @@ from bjax.monitoring.places import Place, find_place
 from bjax.monitoring.stamps import Stamp, day_comes_first, find_stamp, written_date
 from bjax.monitoring.store import Measured, Store
 from bjax.reading.intake import usable
-from bjax.reading.metadata import Metadata
 from bjax.reading.sources import Source
 from bjax.recordings.quality import fingerprint
 from bjax.recordings.recording import Recording
@@ -141,12 +140,9 @@ def _identify(source: Source, model: Model | None) -> tuple[bytes, bytes | None]
         status = os.stat(source.path)
     except (OSError, ValueError):
         return _digest(which), None
-    facts = (_facts(listed), _facts(source.options), source.error, model and model.identity)
+    told = [replace(each, catalogue=None) for each in (listed, source.options)]
+    facts = (told, source.error, model and model.identity)
     return _digest(which), _digest((status.st_size, status.st_mtime_ns, facts))
-
-
-def _facts(metadata: Metadata) -> Metadata:
-    return replace(metadata, catalogue=None) if metadata.catalogue else metadata
 
 
 def _digest(value: object) -> bytes:

@@ -28,6 +28,7 @@ class Cause(StrEnum):
     COMMON_GAIN = auto()
     SLOW_GAIN = auto()
     SUDDEN_FALL = auto()
+    FAR_LOUDER = auto()
     DEAD_SENSOR = auto()
     NOT_YET_CLEARED = auto()
     HEARS_NEIGHBOUR = auto()

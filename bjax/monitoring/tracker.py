@@ -25,14 +25,14 @@ from bjax.monitoring.judgement import (
     Judgement,
     Rise,
 )
-from bjax.monitoring.upsets import fell_suddenly, is_far_quieter, was_standing
+from bjax.monitoring.upsets import is_far_quieter, sudden_step
 
 #: A store's trackers are rebuilt from its readings when this is raised. Raise it with any rule.
 VERSION = 1
 #: Calm readings in a row that end an alarm or a watch.
 CLEARING = 4
 _MOST_BASELINES = 16  # speeds from 1 to over 5, and a few mountings
-_DOUBTED = 10  # readings on watch after a sudden fall, which leaves time to check the sensor
+_DOUBTED = 10  # readings on watch after a sudden step, which leaves time to check the sensor
 _FITS_DB = 1.5  # A reading this near an earlier baseline has gone back to it.
 _NEAR_SPEED = 0.1  # decades: within a quarter of its speed, a baseline still tells enough for `ok`
 
@@ -75,11 +75,10 @@ class Tracker:
         if aside := self._set_aside(reading, own or nearest):
             return Judgement(*aside, episode=copy.copy(self.episode)), None
         concerns = list(evidence.of_limits(reading, limits))
-        fall = own.fall_db if own and own.count < _DOUBTED else 0.0
-        if own and self.status != ALARM and was_standing(reading, own):
-            self.baselines, own, nearest = self.baselines[1:], None, None
-        elif own and self.status != ALARM and (drop := fell_suddenly(reading, own, self.last)):
-            fall, own, nearest = drop, None, None
+        step = own.step_db if own and own.count < _DOUBTED else 0.0
+        if own and self.status != ALARM and (sudden := sudden_step(reading, own, self.last)):
+            # A standstill's baseline is dropped; that of a firm sensor is kept for its return.
+            self.baselines, step, own, nearest = self.baselines[sudden > 0 :], sudden, None, None
         against = own if own and (own.is_learned or not nearest) else nearest
         compared = against.compare(db, reading.speed_rpm) if against else None
         is_learned = bool(own and own.is_learned)
@@ -90,8 +89,9 @@ class Tracker:
         concerns += evidence.of_lines(reading, own if is_learned else None, shares, self.accepted)
         if compared and is_learned:
             concerns += self._of_gain(compared)
-        if fall:
-            concerns.append(Concern(WATCH, 1, Cause.SUDDEN_FALL, {"db": fall}))
+        if step:
+            upset = Cause.FAR_LOUDER if step > 0 else Cause.SUDDEN_FALL
+            concerns.append(Concern(WATCH, 1, upset, {"db": abs(step)}))
         # A rise cannot be seen to have passed where there is nothing to compare with.
         blind = self.status == ALARM and not own
         share = float(shares.max())
@@ -99,7 +99,7 @@ class Tracker:
         is_near = bool(nearest and abs(nearest.decades_to(reading.speed_rpm)) < _NEAR_SPEED)
         leading = self._step(concerns, has_passed, is_learned or is_near)
         if share < 1 or not (is_learned or any(c.cause == Cause.RISE for c in concerns)):
-            self._learn(reading, own, fall)
+            self._learn(reading, own, step)
 
         cause, figures = self._cause(leading, own, blind)
         rises: tuple[Rise, ...] = ()
@@ -174,14 +174,14 @@ class Tracker:
             self.status = OK if is_known else LEARNING
         return next(iter(confirmed or suspected or believed or concerns), None)
 
-    def _learn(self, reading: Indicators, own: Baseline | None, fall: float) -> None:
+    def _learn(self, reading: Indicators, own: Baseline | None, step: float) -> None:
         # In alarm only a first baseline is learned, so that further growth can be told.
         if self.status == ALARM and any(b.is_learned for b in self.baselines):
             return
         if own:
             own.learn(reading)
         else:
-            self.baselines = [Baseline.starting_at(reading, fall), *self.baselines][
+            self.baselines = [Baseline.starting_at(reading, step), *self.baselines][
                 :_MOST_BASELINES
             ]
 

@@ -22,6 +22,7 @@ _SENTENCES = {
     Cause.SLOW_GAIN: "all bands have crept up by {db:.0f} dB",
     Cause.SUDDEN_FALL: "some bands fell by up to {db:.0f} dB at once: a loose or swapped sensor, "
     "or maintenance",
+    Cause.FAR_LOUDER: "{db:.0f} dB louder than all before, which was taken for a standstill",
     Cause.DEAD_SENSOR: "the signal is constant: a dead or disconnected sensor",
     Cause.NOT_YET_CLEARED: "lower now, but not yet for long enough",
     Cause.HEARS_NEIGHBOUR: "hears {neighbour}",
@@ -82,7 +83,7 @@ def word(
     parts.append(
         ", ".join(
             f"{title(rise.indicator)} up {rise.rise_db:.0f} dB"
-            + (f" in channel {rise.channel}" if names_channel else "")
+            + (f" in {'channel ' * rise.channel.isdigit()}{rise.channel}" if names_channel else "")
             for rise in rises
         )
     )

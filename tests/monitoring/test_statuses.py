@@ -129,7 +129,9 @@ def test_a_standstill_shows_against_the_points_own_past_and_keeps_its_alarm():
 
 def test_a_machine_that_stood_at_first_does_not_alarm_when_it_starts():
     history = [replace(r, unit=None) for r in days(*[{"stopped": True}] * 4, *[{}] * 4)]
-    assert statuses(history)[4:] == ["learning"] * 3 + ["ok"]
+    assert {(r.status, r.reason_code) for r in bjax.monitor(history)[4:]} == {
+        ("watch", "far_louder")
+    }
 
 
 def test_a_dead_sensor_is_not_a_stopped_machine():
