@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -57,20 +58,27 @@ def velocity_spectrum(samples: np.ndarray, fs: float, unit: str) -> tuple[np.nda
     """
     length = fft.prev_fast_len(min(len(samples), round(_FRAME_SECONDS * fs)), real=True)
     count = min(_MOST_FRAMES, math.ceil(len(samples) / length - 0.05))
-    ramp = np.linspace(-1, 1, length)
-    taper = np.cos(np.pi / 2 * ramp) ** 2
+    ramp, taper, slope = _window(length)
     total = np.zeros(length // 2 + 1)
     for start in np.linspace(0, len(samples) - length, count).astype(int):
         frame = samples[start : start + length].astype(np.float64)
         if unit in ACCELERATION:
             # Dividing a spectrum by the frequency instead would swell what leaks below a tone.
             frame = np.cumsum(frame - frame.mean()) / fs
-            frame -= ramp * ((taper * ramp) @ frame / ((taper * ramp) @ ramp))
+            frame -= ramp * (slope @ frame)
         total += power(fft.rfft((frame - taper @ frame / taper.sum()) * taper))
     frequencies = fft.rfftfreq(length, 1 / fs)
     # A running sum overstates high frequencies.
     gain = VELOCITY.get(unit) or ACCELERATION[unit] * np.sinc(frequencies / fs)
     return frequencies, total * (1000 * gain) ** 2 * (2 / (count * length * (taper @ taper)))
+
+
+@lru_cache(maxsize=1)  # A fleet's recordings are alike.
+def _window(length: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A ramp, a Hann taper, and the weights that give a frame's slope under that taper."""
+    ramp = np.linspace(-1, 1, length)
+    taper = np.cos(np.pi / 2 * ramp) ** 2
+    return ramp, taper, taper * ramp / ((taper * ramp) @ ramp)
 
 
 def velocity_rms(

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft
 
-from bjax.dsp.spectra import TINY, hann_power, local_median, power
-from forest_numba.jit import kernel, summing_kernel
+from bjax.dsp.envelopes import add_lines, resample_by_angle, take_logarithm
+from bjax.dsp.spectra import hann_power, local_median, power
+from forest_numba.jit import kernel
 
 #: Envelope spectra have two points a bin, so that a line between bins keeps its height.
 POINTS_A_BIN = 2
@@ -122,79 +123,11 @@ def demodulate(
             cut[:, at, :width] = whitened[:, bands[number][0] : bands[number][0] + width]
         squared = power(fft.ifft(cut, overwrite_x=True))
         if even_steps is not None:
-            squared = _by_angle(squared, even_steps)
+            resample_by_angle(squared, even_steps)
         edge = int(constants.edge_share * squared.shape[-1])
-        kurtosis[:, numbers], inside = _take_logarithm(squared, edge, constants.log_offset)
+        kurtosis[:, numbers], inside = take_logarithm(squared, edge, constants.log_offset)
         if even_steps is not None:  # A level that rises with the speed is no modulation.
-            ramp = np.linspace(-1, 1, inside.shape[-1], dtype=np.float32)
+            ramp = np.arange(inside.shape[-1], dtype=np.float32) - (inside.shape[-1] - 1) / 2
             inside -= (inside @ ramp)[..., None] * (ramp / (ramp @ ramp))
-        _add_lines(fft.rfft(squared), kept, 2 / inside.shape[-1], np.array(numbers), powers)
+        add_lines(fft.rfft(squared), kept, 2 / inside.shape[-1], np.array(numbers), powers)
     return Envelopes(powers[..., :n_points], kurtosis)
-
-
-def _take_logarithm(squared: np.ndarray, edge: int, offset: float) -> tuple[np.ndarray, np.ndarray]:
-    """In place, with a mean of 0 and edges of 0. Gives the kurtosis before, and the inside."""
-    envelopes, kurtosis = squared.reshape(-1, squared.shape[-1]), np.empty(squared.shape[:-1])
-    _normalise(envelopes, edge, np.float32(offset), kurtosis.ravel())
-    np.log(envelopes, out=envelopes)  # NumPy's is vectorised, and Numba's is not.
-    _centre(envelopes, edge)
-    return kurtosis, squared[..., edge : squared.shape[-1] - edge]
-
-
-@summing_kernel
-def _normalise(envelopes: np.ndarray, edge: int, offset: float, kurtosis: np.ndarray) -> None:
-    """Give each row a mean of 1 + `offset`, and edges of 1."""
-    end = envelopes.shape[1] - edge
-    for row in range(len(envelopes)):
-        inside = envelopes[row, edge:end]
-        total = squares = 0.0
-        for at in range(len(inside)):
-            total += inside[at]
-            squares += np.float64(inside[at]) * inside[at]
-        scale = np.float32(1 / (total / len(inside) + TINY))
-        kurtosis[row] = squares / len(inside) * scale * scale
-        for at in range(len(inside)):
-            inside[at] = inside[at] * scale + offset
-        envelopes[row, :edge] = envelopes[row, end:] = 1
-
-
-@summing_kernel
-def _centre(envelopes: np.ndarray, edge: int) -> None:
-    for row in range(len(envelopes)):
-        inside = envelopes[row, edge : envelopes.shape[1] - edge]
-        total = 0.0
-        for at in range(len(inside)):
-            total += inside[at]
-        mean = np.float32(total / len(inside))
-        for at in range(len(inside)):
-            inside[at] -= mean
-
-
-@kernel
-def _add_lines(
-    spectra: np.ndarray, kept: int, scale: float, numbers: np.ndarray, powers: np.ndarray
-) -> None:
-    """Add the first `kept` bins of (rows, numbers, bins) spectra to those bands of `powers`."""
-    on_a_bin, between = np.float32(scale * scale), np.float32(scale * scale / 2)
-    for row in range(len(spectra)):
-        for band in range(len(numbers)):
-            lines, points = spectra[row, band], powers[row % len(powers), numbers[band]]
-            for at in range(kept):
-                # A line midway between two bins shows in them with opposite signs.
-                line, step = lines[at], lines[at + 1] - lines[at]
-                points[2 * at] += on_a_bin * (line.real * line.real + line.imag * line.imag)
-                points[2 * at + 1] += between * (step.real * step.real + step.imag * step.imag)
-
-
-def _by_angle(envelopes: np.ndarray, even_steps: np.ndarray) -> np.ndarray:
-    """(rows, bands, samples) at equal steps of angle, each the mean over its step."""
-    length = envelopes.shape[-1]
-    grid, knots = np.linspace(0, 1, length + 1), np.linspace(0, 1, even_steps.shape[1])
-    resampled = np.empty_like(envelopes)
-    for row, steps in enumerate(even_steps):
-        edges = np.interp(grid, knots, steps) * length
-        whole = np.minimum(edges.astype(np.intp), length - 1)
-        sums = np.cumsum(envelopes[row], axis=-1, dtype=np.float64)
-        areas = sums[:, whole] - (whole + 1 - edges) * envelopes[row][:, whole]
-        resampled[row] = np.maximum(np.diff(areas), 0) / np.maximum(np.diff(edges), TINY)
-    return resampled

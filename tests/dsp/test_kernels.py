@@ -6,6 +6,7 @@ from scipy import fft, stats
 
 import bjax
 from bjax.dsp.curves import Curves
+from bjax.dsp.envelopes import resample_by_angle
 from bjax.dsp.families import _WEIGHTS, HARMONICS, _best_combs, _maxima
 from bjax.dsp.levels import overall_levels
 from bjax.dsp.modulation import Demodulation, band_tree, demodulate, whiten
@@ -105,6 +106,17 @@ def test_demodulation_matches_one_band_at_a_time(rng, n_bins, n_points):
             assert found.kurtosis[row, number] == pytest.approx(kurtosis, rel=1e-5)
     [total] = demodulate(values, bands, n_points, constants, summed=True).power
     np.testing.assert_allclose(total, found.power.sum(axis=0), rtol=1e-5)
+
+
+def test_envelopes_by_angle_are_means_over_equal_steps(rng):
+    envelopes, steps = rng.random((2, 3, 50), np.float32), np.sort(rng.random((2, 9)))
+    found = envelopes.copy()
+    resample_by_angle(found, steps)
+    for row, knots in enumerate(steps):
+        edges = 50 * np.interp(np.linspace(0, 8, 51), np.arange(9), knots)
+        shares = np.diff(np.clip(edges[:, None] - np.arange(50), 0, 1), axis=0)
+        expected = envelopes[row] @ shares.T / np.diff(edges)
+        np.testing.assert_allclose(found[row], expected, rtol=1e-5)
 
 
 def test_combs_read_nothing_past_the_end(rng):
