@@ -34,9 +34,11 @@ _COMMIT_SECONDS = 5.0  # the most measuring that a kill can waste
 Taken = tuple[Stamp, str, Indicators]
 
 
-def take(recording: Recording, jobs: int, model: Model | None, day_first: bool | None) -> Taken:
-    """A recording's time, fingerprint and indicators."""
-    stamp = find_stamp(recording, day_first)
+def take(
+    recording: Recording, jobs: int, model: Model | None, day_first: bool | None, folder: str = ""
+) -> Taken:
+    """A recording's time, fingerprint and indicators. Relative paths start from `folder`."""
+    stamp = find_stamp(replace(recording, path=os.path.join(folder, recording.path)), day_first)
     examined = examine(measure(usable(recording)))
     result = as_result(examined)
     warnings, verdict = result.warnings, None
@@ -105,7 +107,7 @@ def take_sources(
 
     day_first = day_comes_first(s.path for s in sources if not s.listed.timestamp)
     results = each_source(
-        partial(take, model=model, day_first=day_first),
+        partial(take, model=model, day_first=day_first, folder=os.getcwd()),
         [sources[at] for at in new],
         channel=model.channel if model else None,
         jobs=jobs,

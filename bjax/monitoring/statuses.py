@@ -18,6 +18,7 @@ from bjax.monitoring.neighbours import Neighbour, can_hear, source_heard
 from bjax.monitoring.store import Reading, Store
 from bjax.monitoring.wording import short_time, word
 
+_NO_VELOCITY = "the limit on velocity cannot be checked without the signal's unit; give `unit`"
 _LATEST = "point = ? AND time <= ? AND judgement IS NOT NULL ORDER BY time DESC, path DESC LIMIT 1"
 
 
@@ -115,6 +116,8 @@ class Plant:
         plain = {name: float(f"{10 ** (highest[name] / db):.4g}") for name, db in LIMITED.items()}
         # A machine that stands with an open alarm is still to be seen to.
         rank = min(STATUSES.index(status), STATUSES.index(str(figures.get("was", status))) + 0.5)
+        has_velocity = taken.unit in ("g", "mm/s")
+        is_limit_idle = not has_velocity and "velocity" in self.told.limits(place)
         return Status(
             path=path or reading.path,
             machine=place.machine or None,
@@ -132,12 +135,16 @@ class Plant:
             speed_rpm=taken.speed_rpm,
             rms=plain["rms"],
             unit=taken.unit,
-            velocity_rms=plain["velocity"] if taken.unit in ("g", "mm/s") else None,
+            velocity_rms=plain["velocity"] if has_velocity else None,
             kurtosis=None if math.isnan(plain["kurtosis"]) else plain["kurtosis"],
             point_source=place.source,
             time_source=reading.time_source,
-            warnings=taken.warnings,
-            urgency=(-rank if episode else -STATUSES.index(status), not hears, judged.share),
+            warnings=taken.warnings + (_NO_VELOCITY,) * is_limit_idle,
+            urgency=(
+                -rank if episode else -STATUSES.index(status),
+                not hears,
+                judged.share * bool(episode),
+            ),
         )
 
     def _heard(self, reading: Reading, judged: Judgement, is_now: bool) -> str | None:

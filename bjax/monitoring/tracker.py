@@ -127,6 +127,8 @@ class Tracker:
         nearest = min(learned, key=lambda b: abs(b.decades_to(speed)), default=None)
         if not (here := [b for b in alike if b.is_at(speed)]):
             return None, nearest
+        if any(b.is_learned for b in here):  # The ranges of speed overlap.
+            here = [b for b in here if b.is_learned or b.step_db]
         own = here[0]
         if len(here) > 1:
             best = min(here, key=lambda b: b.distance(db))
@@ -181,9 +183,8 @@ class Tracker:
         if own:
             own.learn(reading)
         else:
-            self.baselines = [Baseline.starting_at(reading, step), *self.baselines][
-                :_MOST_BASELINES
-            ]
+            kept = self.baselines[: _MOST_BASELINES - 1]
+            self.baselines = [Baseline.starting_at(reading, step), *kept]
 
     def _cause(
         self, leading: Concern | None, own: Baseline | None, blind: bool

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from bjax.machine.faults import NORMAL
-from bjax.monitoring.baseline import IS_BAND, Baseline, common_gain
-from bjax.monitoring.indicators import NAMES, Indicators
+from bjax.monitoring.baseline import IS_BAND, IS_LINE, Baseline, common_gain
+from bjax.monitoring.indicators import NAMES, Indicators, columns
 
 _QUIET_DB = 15.0  # under a fifth of the amplitude, which no change of load gives
 _SILENT_DB = 25.0  # more than the 20 dB between a sensor of 100 mV/g and one of 10
@@ -15,6 +15,7 @@ _SAME_SHAPE_DB = 3.0  # Within this, the tones fell with the floors, as under an
 _DEVIATIONS = 4  # of the baseline, as for a rise
 _FALL_DB, _FALLEN_BANDS = 6.0, 2  # Damage adds vibration; it does not halve that of two bands.
 _SMOOTH_DB = 6.0  # a kurtosis of 4
+_IMPACTS = IS_LINE | columns("kurtosis")
 _RMS, _BROADBAND, _KURTOSIS = map(NAMES.index, ["rms", "broadband", "kurtosis"])
 
 
@@ -25,8 +26,11 @@ def is_far_quieter(reading: Indicators, baseline: Baseline) -> float:
     unexplained = fall + _SLOWER_DB_A_DECADE * min(baseline.decades_to(reading.speed_rpm), 0)
     if unexplained < _QUIET_DB:
         return 0.0
+    is_sound = reading.verdict == NORMAL
+    if is_sound and 2 * baseline.flagged > baseline.count:  # It was damaged, and has been mended.
+        return 0.0
     gain = common_gain(db, baseline.mean)
-    still_runs = reading.damage or abs(fall + gain.max()) < _SAME_SHAPE_DB
+    still_runs = is_sound or reading.damage or abs(fall + gain.max()) < _SAME_SHAPE_DB
     return 0.0 if still_runs and unexplained < _SILENT_DB else fall
 
 
@@ -47,6 +51,8 @@ def sudden_step(reading: Indicators, baseline: Baseline, last: np.ndarray | None
     if np.sort(falls)[:, -_FALLEN_BANDS].max() < _FALL_DB:
         return 0.0
     compared = baseline.compare(db, reading.speed_rpm)
+    if not reading.knocked and compared.share[:, _IMPACTS].max() >= 1:  # No mounting adds these.
+        return 0.0
     falls += np.minimum(common_gain(db, baseline.mean), 0)[:, None]
     fallen = falls >= np.maximum(_FALL_DB, _DEVIATIONS * compared.deviation[:, IS_BAND])
     return -float(falls.max()) if fallen.sum(axis=1).max() >= _FALLEN_BANDS else 0.0

@@ -134,6 +134,12 @@ def test_a_machine_that_stood_at_first_does_not_alarm_when_it_starts():
     }
 
 
+def test_a_machine_that_was_damaged_from_the_first_is_not_stopped_once_mended():
+    found = statuses(days(*[{"severity": 20}] * 4, *[{}] * 6))
+    assert "stopped" not in found
+    assert (found[0], found[-1]) == ("alarm", "ok")
+
+
 def test_a_dead_sensor_is_not_a_stopped_machine():
     *sound, last = days({}, {}, {}, {})
     dead = bjax.monitor([*sound, replace(last, signal=0 * last.signal)])[-1]
