@@ -103,7 +103,9 @@ def _has_few_levels(samples: np.ndarray) -> bool:
 def _shows_turning(measured: Measurement) -> bool:
     """A stopped machine still hums, so lines at the mains' rate are no proof."""
     shaft = measured.shaft
-    hums = shaft.source != "tacho" and np.isclose(shaft.hz or 0, MAINS_LINES_HZ, rtol=0.003).any()
+    hums = shaft.source != "tacho" and any(
+        abs((shaft.hz or 0) / hz - 1) <= 0.003 for hz in MAINS_LINES_HZ
+    )
     return shaft.confirmed and not hums
 
 

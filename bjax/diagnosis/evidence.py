@@ -14,6 +14,7 @@ from bjax.diagnosis.lines import Lines
 from bjax.diagnosis.wording import word
 from bjax.dsp.families import HARMONICS, SLIP
 from bjax.dsp.measurement import Measurement
+from bjax.dsp.spectra import median
 from bjax.machine.faults import DAMAGED, FAULTS, INNER, OUTER
 from bjax.views.families import Setting
 
@@ -78,17 +79,18 @@ def gather_evidence(
     shaft = (measured.shaft.hz or 0) * (leading.bearings[0].ratio if leading.bearings else 1)
     geometries = leading.bearings[0].geometries if leading.bearings else ()
     expected = Setting(shaft, geometries=geometries).expected_hz
-    chosen = {}
+    middles = {fault: float(median(due)) for fault, due in expected.items()}
+    chosen, found_hz = {}, np.array([[lines.hz] for lines in own])
     for fault, due in expected.items():
-        near = [lines for lines in own if np.abs(lines.hz / due - 1).min() <= 1.5 * SLIP]
+        near = np.abs(found_hz / due - 1).min(axis=1) <= 1.5 * SLIP
         absent = replace(
             own[-1],
-            hz=float(np.median(due)),
+            hz=middles[fault],
             score_db=0.0,
             harmonics_db=(0.0,) * len(HARMONICS),
             sidebands_db=(0.0, 0.0),
         )
-        chosen[fault] = near[0] if near else absent
+        chosen[fault] = own[near.argmax()] if near.any() else absent
     for finding in reversed(findings):
         if finding.kind in FAULTS and (found := behind(finding)) and found in own:
             chosen[finding.kind] = found
@@ -101,7 +103,7 @@ def gather_evidence(
         _comb(leading, 0.0),
         CLEAR_DB,
         combs,
-        {fault: float(np.median(due)) for fault, due in expected.items()},
+        middles,
         tuple(dict.fromkeys(further)),
     )
 

@@ -17,6 +17,7 @@ _KNOWN = "seen_in_training"
 _MOST_EXAMINED = 24  # spread over the recordings; a machine has few lines of its own
 _SAME_ORDER, _SAME_HZ = 0.012, 0.004  # A slipping line strays more than the mains'.
 _DEEPER = 1.5  # times the deepest seen, beyond which a known line is news again
+_CHANCE_DEPTH = 0.04  # what noise adds in one second
 _SPIKIER_DB = 2.0  # likewise for irregular impacts
 _NEARLY_DB = -3.0  # Lines this near to damage may pass it in the next recording.
 
@@ -52,7 +53,7 @@ def unexcused(examined: Examination, signs: HealthySigns) -> list[Finding]:
 
 
 def _is_the_same(lines: Lines, seen: HealthyLine) -> bool:
-    if lines.depth > _DEEPER * seen.depth:
+    if lines.depth > _DEEPER * seen.depth + _CHANCE_DEPTH:
         return False
     if lines.order and seen.order:
         # A fault's line may lie just beside a shaft's harmonic, which itself never strays.

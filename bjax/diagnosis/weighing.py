@@ -22,7 +22,9 @@ _ODDS = {
     sound.BALL_PASS: 3.0,
 }
 _IN_STEP, _IN_STEP_ODDS = 0.0012, 0.15  # One defect in fifty comes this near a whole or half order.
-_SIDEBAND_DB, _SIDEBAND_ODDS = 5.0, 0.2  # A family so far below its neighbour is its sideband.
+_SIDEBAND_DB = 5.0  # A family so far below its neighbour is its sideband.
+_RACE_ORDERS = (1.2, 28.0)  # of any usual bearing, even with the speed stated twice too high
+_UNLIKELY_ODDS = 0.1  # of such a sideband, and of a race's line at another order
 _USUAL_SLIP = 0.012  # Beyond it, a stated bearing's line soon grows unlikely.
 _WRONG_GEOMETRY = 0.01  # the weight left to a fault whose line is due elsewhere
 
@@ -70,8 +72,11 @@ def chance_of_bearing(chances: np.ndarray, sources: np.ndarray, columns: Columns
         np.isnan(columns["from_any_fault"]), 0.5, columns["from_any_fault"] > SLIP / 2
     )
     odds *= _IN_STEP_ODDS ** (in_step * (0.5 + elsewhere))
+    order, unstated = columns["order"], sources != sound.BALL_PASS
+    races = chances[:, : len(FAULTS)].argmax(axis=1) <= FAULTS.index(INNER)
+    impossible = unstated & ((order > _RACE_ORDERS[1]) | (races & (order < _RACE_ORDERS[0])))
     # A wrong bearing can put a fault's line on a sideband of the true one.
-    odds *= np.where(columns["neighbours_lead"] > _SIDEBAND_DB, _SIDEBAND_ODDS, 1)
+    odds *= np.where(impossible | (columns["neighbours_lead"] > _SIDEBAND_DB), _UNLIKELY_ODDS, 1)
     return odds / (1 + odds)
 
 
