@@ -36,7 +36,8 @@ def ask(measure, environment=None, **request):
     text = json.dumps({"measure": measure, **request}, default=str)
     done = subprocess.run(
         [python, "-W", "ignore", "-m", "bench.forests.worker", text],
-        env=os.environ | (environment or {}),
+        # A lower limit in the caller's shell would slow the peers, or stop them.
+        env=os.environ | {"OMP_NUM_THREADS": str(request.get("threads", 1))} | (environment or {}),
         check=True,
         stdout=subprocess.PIPE,
     )
