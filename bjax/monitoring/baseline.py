@@ -21,8 +21,10 @@ _WIDEST = 2.5  # times the least rise; scatter that a fault causes must not hide
 _DB_A_DECADE = 40  # of speed: vibration grows about with its square
 _LOWEST_LINE_DB = 15.0  # Noise reaches nearly this somewhere in an envelope spectrum.
 _AUDIBLE_DB = 40.0  # A band so far under the loudest holds the recorder's noise, not the machine's.
+_STRIKING_DB = 2.0  # of kurtosis, which no gain changes
+_KURTOSIS = NAMES.index("kurtosis")
 _LOAD_DB = 4.0  # Doubling a load adds about 3 dB to a bearing's noise.
-_ALIKE_DB, _ALIKE_SHARE = 2.0, 0.25  # how far bands may differ in a common gain; plus so much of it
+_ALIKE_DB, _ALIKE_SHARE = 2.0, 0.15  # how far bands may differ in a common gain; plus so much of it
 
 
 class Rule(NamedTuple):
@@ -124,11 +126,12 @@ class Baseline:
         """The mean difference in band levels, in dB."""
         return float(np.nan_to_num(np.abs(db - self.mean)[:, IS_BAND]).mean())
 
-    def compare(self, db: np.ndarray, speed_rpm: float | None) -> Comparison:
+    def compare(self, reading: Indicators) -> Comparison:
         """At an unlike speed only the noise floors are compared, and with a wide allowance."""
+        db, speed_rpm = reading.db, reading.speed_rpm
         usual = np.minimum(self.mean, self.lowest + _DRIFT)
         # A step shows against the mean, and a slow rise against the lowest mean.
-        step, gain = common_gain(db, self.mean), common_gain(db, self.lowest)
+        step, gain = common_gain(reading, self.mean), common_gain(reading, self.lowest)
         expected = np.minimum(
             self.mean + np.outer(step, IS_AMPLITUDE),
             self.lowest + _DRIFT + np.outer(gain, IS_AMPLITUDE),
@@ -172,14 +175,15 @@ def setup(reading: Indicators) -> str:
     return f"{len(reading.channels)} {reading.unit} {reading.fs:.2g}"
 
 
-def common_gain(db: np.ndarray, usual: np.ndarray) -> np.ndarray:
+def common_gain(reading: Indicators, usual: np.ndarray) -> np.ndarray:
     """(channels,), the change in dB that all bands share, as load or another sensor makes it."""
-    return np.array([_common_gain(*pair) for pair in zip(db, usual, strict=True)])
+    pairs = zip(reading.db, usual, strict=True)
+    return np.array([_common_gain(db, before, reading.knocked) for db, before in pairs])
 
 
-def _common_gain(db: np.ndarray, usual: np.ndarray) -> float:
+def _common_gain(db: np.ndarray, usual: np.ndarray, knocked: bool) -> float:
     """The least change of any band but one, if all changed the same way. Unless they changed
-    by about as much, it is no more than a load makes."""
+    by about as much, with no new impacts, it is no more than a load makes."""
     before = usual[IS_BAND]
     changes = (db[IS_BAND] - before)[before > np.fmax.reduce(before) - _AUDIBLE_DB]
     changes = np.sort(changes[~np.isnan(changes)])
@@ -188,4 +192,5 @@ def _common_gain(db: np.ndarray, usual: np.ndarray) -> float:
     low, high = changes[1], changes[-2]
     gain = float(min(max(0, low), high))
     is_alike = high - low <= _ALIKE_DB + _ALIKE_SHARE * abs(gain)
-    return gain if is_alike else max(-_LOAD_DB, min(gain, _LOAD_DB))
+    strikes = not knocked and db[_KURTOSIS] - usual[_KURTOSIS] > _STRIKING_DB
+    return gain if is_alike and not strikes else max(-_LOAD_DB, min(gain, _LOAD_DB))

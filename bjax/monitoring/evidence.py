@@ -82,9 +82,12 @@ def of_rises(reading: Indicators, compared: Comparison, is_learned: bool) -> Ite
         yield Concern(WATCH, _NAGGING, Cause.RISE, {})
 
 
-def has_passed(shares: np.ndarray, status: str) -> bool:
+def has_passed(shares: np.ndarray, gain_db: float, status: str) -> bool:
     """Whether the levels are low enough for an alarm, or a watch, to be ending."""
-    return bool(shares[:, _ALARMING].max() < (CALM if status == ALARM else NEAR))
+    # The last stage of damage lifts every band, which must not pass for another gain.
+    return (
+        bool(shares[:, _ALARMING].max() < (CALM if status == ALARM else NEAR)) and gain_db < GAIN_DB
+    )
 
 
 def _rings_with_lines(reading: Indicators, compared: Comparison) -> np.ndarray:

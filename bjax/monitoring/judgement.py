@@ -56,6 +56,7 @@ class Episode(msgspec.Struct, omit_defaults=True):
 
     Args:
         since: When it began, in seconds since 1970.
+        cause: Its latest grounds.
         seen, seen_before: When its grounds were last seen, and the time of the reading before that.
         alarms: How many of its readings gave grounds for an alarm.
         loudness, growth: The most power that it has added, in dB over the signal's unit and over
@@ -67,6 +68,7 @@ class Episode(msgspec.Struct, omit_defaults=True):
     since: float
     seen: float
     seen_before: float | None = None
+    cause: Cause = Cause.RISE
     alarms: int = 0
     loudness: float | None = None
     growth: float | None = None

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from bjax.machine.faults import DAMAGED
-from bjax.monitoring.judgement import ALARM, WATCH, WEAR, Cause, Episode, Judgement
+from bjax.monitoring.judgement import ALARM, WEAR, Cause, Episode, Judgement
 
 _HEAD_START = 2  # readings in alarm; one may only be the order of the route
 _LOUDER_DB = 2.0  # Sensors and their mountings differ by about this.
 _OVERTAKES_DB = 3.0  # twice the power of the neighbour that alarmed first
 _SAME_LINE = 0.04  # slip, and speeds that were measured apart
-_OWN_BUSINESS = (Cause.OVER_LIMIT, Cause.VELOCITY_ZONE, Cause.DEAD_SENSOR)
+_OWN_BUSINESS = (Cause.OVER_LIMIT, Cause.VELOCITY_ZONE, Cause.SUDDEN_FALL, Cause.COMMON_GAIN)
 
 
 class Neighbour(NamedTuple):
@@ -26,7 +26,7 @@ class Neighbour(NamedTuple):
 
 def can_hear(judged: Judgement) -> bool:
     """Whether a neighbour could be the cause of this."""
-    return judged.status in (ALARM, WATCH) and judged.cause not in _OWN_BUSINESS
+    return judged.episode is not None and judged.episode.cause not in _OWN_BUSINESS
 
 
 def source_heard(own: Neighbour, others: Iterable[Neighbour]) -> str | None:

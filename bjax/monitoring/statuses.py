@@ -13,7 +13,16 @@ import msgspec
 from bjax.monitoring.evidence import LIMITED
 from bjax.monitoring.indicators import NAMES
 from bjax.monitoring.instructions import Instructions
-from bjax.monitoring.judgement import ALARM, LEARNING, STATUSES, WATCH, Cause, Judgement, Rise
+from bjax.monitoring.judgement import (
+    ALARM,
+    LEARNING,
+    STATUSES,
+    STOPPED,
+    WATCH,
+    Cause,
+    Judgement,
+    Rise,
+)
 from bjax.monitoring.neighbours import Neighbour, can_hear, source_heard
 from bjax.monitoring.store import Reading, Store
 from bjax.monitoring.wording import short_time, word
@@ -107,8 +116,12 @@ class Plant:
             judged.figures,
             judged.episode,
         )
-        if hears := self._heard(reading, judged, is_now):
-            status, cause, figures = WATCH, Cause.HEARS_NEIGHBOUR, {"neighbour": hears}
+        hears = self._heard(reading, judged, is_now)
+        if hears and status == STOPPED:
+            figures = figures | {"was": WATCH}
+        elif hears:
+            status, cause = WATCH, cause if cause == Cause.DEAD_SENSOR else Cause.HEARS_NEIGHBOUR
+            figures = {}
         since = _like(episode.since, reading.timestamp) if episode else None
         looks_like = episode.looks_like if episode and not hears else None
         rises = judged.rises if status in (ALARM, WATCH) else ()
@@ -126,13 +139,13 @@ class Plant:
             status=status,
             verdict=taken.verdict,
             model_verdict=taken.model_verdict,
-            reason=word(cause, figures, rises, since, looks_like, len(taken.channels) > 1),
+            reason=word(cause, figures, hears, rises, since, looks_like, len(taken.channels) > 1),
             reason_code=str(cause),
             since=since,
             looks_like=looks_like,
             hears=hears,
             rises=rises,
-            speed_rpm=taken.speed_rpm,
+            speed_rpm=None if status == STOPPED else taken.speed_rpm,
             rms=plain["rms"],
             unit=taken.unit,
             velocity_rms=plain["velocity"] if has_velocity else None,

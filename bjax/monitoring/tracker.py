@@ -73,14 +73,14 @@ class Tracker:
         db = reading.db
         own, nearest = self._baselines_for(reading, db)
         if aside := self._set_aside(reading, own or nearest):
-            return Judgement(*aside, episode=copy.copy(self.episode)), None
+            return Judgement(*aside, episode=self._open_episode()), None
         concerns = list(evidence.of_limits(reading, limits))
         step = own.step_db if own and own.count < _DOUBTED else 0.0
         if own and self.status != ALARM and (sudden := sudden_step(reading, own, self.last)):
             # A standstill's baseline is dropped; that of a firm sensor is kept for its return.
             self.baselines, step, own, nearest = self.baselines[sudden > 0 :], sudden, None, None
         against = own if own and (own.is_learned or not nearest) else nearest
-        compared = against.compare(db, reading.speed_rpm) if against else None
+        compared = against.compare(reading) if against else None
         is_learned = bool(own and own.is_learned)
         shares = np.zeros_like(db)
         if compared:
@@ -95,7 +95,7 @@ class Tracker:
         # A rise cannot be seen to have passed where there is nothing to compare with.
         blind = self.status == ALARM and not own
         share = float(shares.max())
-        has_passed = not blind and evidence.has_passed(shares, self.status)
+        has_passed = not blind and evidence.has_passed(shares, self.gain, self.status)
         is_near = bool(nearest and abs(nearest.decades_to(reading.speed_rpm)) < _NEAR_SPEED)
         leading = self._step(concerns, has_passed, is_learned or is_near)
         if share < 1 or not (is_learned or any(c.cause == Cause.RISE for c in concerns)):
@@ -107,15 +107,18 @@ class Tracker:
             self.episode = self.episode or Episode(time, time)
             if any(c.status == ALARM or self.status != ALARM for c in concerns):
                 self.episode.seen, self.episode.seen_before = time, previous
+                self.episode.cause = cause
                 self.episode.alarms += self.status == ALARM
                 describe(self.episode, reading, compared, shares)
             rises = largest_rises(reading, compared, shares, self.last_ok, time - self.time_ok)
         else:
             self.episode, self.last_ok, self.time_ok = None, db, time
         self.last = db
-        episode = copy.copy(self.episode) if self.status in (ALARM, WATCH) else None
-        judged = Judgement(self.status, cause, figures, round(share, 2), rises, episode)
-        return judged, compared
+        episode = self._open_episode()
+        return Judgement(self.status, cause, figures, round(share, 2), rises, episode), compared
+
+    def _open_episode(self) -> Episode | None:
+        return copy.copy(self.episode) if self.status in (ALARM, WATCH) else None
 
     def _baselines_for(
         self, reading: Indicators, db: np.ndarray

@@ -29,7 +29,7 @@ def is_far_quieter(reading: Indicators, baseline: Baseline) -> float:
     is_sound = reading.verdict == NORMAL
     if is_sound and 2 * baseline.flagged > baseline.count:  # It was damaged, and has been mended.
         return 0.0
-    gain = common_gain(db, baseline.mean)
+    gain = common_gain(reading, baseline.mean)
     still_runs = is_sound or reading.damage or abs(fall + gain.max()) < _SAME_SHAPE_DB
     return 0.0 if still_runs and unexplained < _SILENT_DB else fall
 
@@ -50,9 +50,9 @@ def sudden_step(reading: Indicators, baseline: Baseline, last: np.ndarray | None
     falls = np.nan_to_num(np.minimum(baseline.mean, last) - db)[:, IS_BAND]
     if np.sort(falls)[:, -_FALLEN_BANDS].max() < _FALL_DB:
         return 0.0
-    compared = baseline.compare(db, reading.speed_rpm)
+    compared = baseline.compare(reading)
     if not reading.knocked and compared.share[:, _IMPACTS].max() >= 1:  # No mounting adds these.
         return 0.0
-    falls += np.minimum(common_gain(db, baseline.mean), 0)[:, None]
+    falls += np.minimum(common_gain(reading, baseline.mean), 0)[:, None]
     fallen = falls >= np.maximum(_FALL_DB, _DEVIATIONS * compared.deviation[:, IS_BAND])
     return -float(falls.max()) if fallen.sum(axis=1).max() >= _FALLEN_BANDS else 0.0

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from bjax.machine.faults import BEARING_FAULT, CAGE, INNER, LINE_NAMES, OUTER, ROLLING_ELEMENT
 from bjax.monitoring.baseline import FEWEST_READINGS
-from bjax.monitoring.judgement import ALARM, MISALIGNMENT, UNBALANCE, WATCH, WEAR, Cause, Rise
+from bjax.monitoring.judgement import MISALIGNMENT, UNBALANCE, WEAR, Cause, Rise
 
 _SENTENCES = {
     Cause.WITHIN_LIMITS: "within the limits of its baseline",
@@ -25,7 +25,7 @@ _SENTENCES = {
     Cause.FAR_LOUDER: "{db:.0f} dB louder than all before, which was taken for a standstill",
     Cause.DEAD_SENSOR: "the signal is constant: a dead or disconnected sensor",
     Cause.NOT_YET_CLEARED: "lower now, but not yet for long enough",
-    Cause.HEARS_NEIGHBOUR: "hears {neighbour}",
+    Cause.HEARS_NEIGHBOUR: "",
     Cause.MARKED: "not measured since the {kind} marked at {when}",
 }
 _LOOKS = {
@@ -71,6 +71,7 @@ def word_rate(db_per_day: float) -> str:
 def word(
     cause: Cause,
     figures: Mapping[str, float | str],
+    hears: str | None,
     rises: Sequence[Rise] = (),
     since: str | None = None,
     looks_like: str | None = None,
@@ -78,8 +79,8 @@ def word(
 ) -> str:
     """Why, what rose and by how much, since when, how fast, and what it looks like."""
     parts = [_SENTENCES[cause].format(**figures)]
-    if figures.get("was") in (ALARM, WATCH):
-        parts.append(f"its status before was {figures['was']}")
+    if hears:
+        parts.append(f"hears {hears}")
     parts.append(
         ", ".join(
             f"{title(rise.indicator)} up {rise.rise_db:.0f} dB"
@@ -89,7 +90,10 @@ def word(
     )
     if since:
         rate = rises[0].db_per_day if rises else None
-        parts.append(f"since {short_time(since)}" + (f", at {word_rate(rate)}" if rate else ""))
+        was = f"before that, {figures['was']} " if "was" in figures else ""
+        parts.append(
+            f"{was}since {short_time(since)}" + (f", at {word_rate(rate)}" if rate else "")
+        )
     if looks_like:
         parts.append(f"looks like {_LOOKS[looks_like]}")
     return "; ".join(filter(None, parts))

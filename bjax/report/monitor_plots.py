@@ -22,6 +22,7 @@ _MOST_POINTS = 600  # about a plot's width in pixels
 _MOST_SPECTRA = 100  # and a waterfall's height
 _ALWAYS = ("high_frequency", "velocity", "strongest_line", "kurtosis")
 _TRENDS = 5
+_LEGEND_PIXELS = 30
 
 
 def trend_figures(trend: Trend) -> list[Figure]:
@@ -41,6 +42,8 @@ def trend_figures(trend: Trend) -> list[Figure]:
     figures += [_speed(trend), _bands(trend, channel, now), _envelope(trend, channel, now)]
     figures.append(_waterfall(trend, channel))
     for figure in figures:
+        figure.xaxis["automargin"] = True  # or the legend lies on the axis
+        figure.height += _LEGEND_PIXELS
         figure.title = figure.title[0].upper() + figure.title[1:]
         figure.title += f", channel {trend.channels[channel]}" * (len(trend.channels) > 1)
     return figures

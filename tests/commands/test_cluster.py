@@ -25,6 +25,12 @@ def test_verdicts_equal_the_local_ones(bjax_command, model_path, survey, address
     assert bjax_command(*command, "--scheduler", address).stdout == bjax_command(*command).stdout
 
 
+def test_statuses_equal_the_local_ones(bjax_command, survey, address, monkeypatch):
+    monkeypatch.chdir(survey.parent)  # The workers stay where they were.
+    command = ["monitor", survey.name, "--json"]
+    assert bjax_command(*command, "--scheduler", address).stdout == bjax_command(*command).stdout
+
+
 def test_folds_equal_the_local_ones(bjax_command, survey, quick, tmp_path, address):
     for name, options in {"here": [], "there": ["--scheduler", address]}.items():
         bjax_command("run-wdbm", survey, "--out", tmp_path / name, *quick["wdbm"], *options)

@@ -13,5 +13,6 @@ def test_of_four_bearings_on_a_shaft_only_the_failing_one_alarms(real_data):
     assert "alarm" not in failing[:8]
     assert set(failing[9:-1]) == {"alarm"}
     assert all("alarm" not in statuses for statuses in survivors)
-    assert {r.hears for r in history[-7:-4]} == {"rig/bearing 1"}
+    assert (history[-5].status, history[-5].hears) == ("watch", "rig/bearing 1")
+    assert "before that, watch" in history[-1].reason
     assert {r.status for r in history[-4:]} == {"stopped"}

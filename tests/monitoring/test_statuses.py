@@ -124,7 +124,7 @@ def test_a_standstill_shows_against_the_points_own_past_and_keeps_its_alarm():
     history = [replace(r, unit=None, signal=1000 * r.signal) for r in history]
     *_, standing, again = bjax.monitor(history)
     assert (standing.status, again.status) == ("stopped", "alarm")
-    assert "was alarm" in standing.reason
+    assert "before that, alarm since 2025-03-04" in standing.reason
 
 
 def test_a_machine_that_stood_at_first_does_not_alarm_when_it_starts():
