@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from bjax.diagnosis.examination import Examination, examine
 from bjax.diagnosis.finding import IMPACTS, Finding
-from bjax.diagnosis.findings import CLEAR_DB, list_findings
+from bjax.diagnosis.findings import DEEP, list_findings
 from bjax.diagnosis.lines import Lines
 from bjax.dsp.measurement import measure
 from bjax.model.healthy import HealthyLine, HealthySigns
@@ -32,7 +32,7 @@ def healthy_signs(recordings: Sequence[Recording]) -> HealthySigns:
             HealthyLine(lines.hz, lines.order, lines.depth)
             for each in examined
             for lines in each.families
-            if lines.harmonics_db[0] >= CLEAR_DB or lines.excess_db >= _NEARLY_DB
+            if lines.excess_db >= _NEARLY_DB or lines.depth >= DEEP
         ),
         max((max(f.level_db, 0.1) for f in findings if f.kind == IMPACTS), default=0.0),
         min((each.measured.turns for each in examined if each.measured.turns), default=None),

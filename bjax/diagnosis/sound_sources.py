@@ -21,7 +21,8 @@ UNEXPLAINED = "unexplained"
 SPIKY = 4.0
 _SAME_LINE = 0.003  # the share within which a line is a confirmed shaft's, or the mains'
 _BELOW_ANY_RACE = 1.15  # orders: half that of six balls, as the speed may be stated twice too high
-_MOTOR_SLIP = 0.05  # An induction motor's field turns up to so much faster than its shaft.
+#: An induction motor's field turns up to so much faster than its shaft.
+MOTOR_SLIP = 0.05
 _TONE_DB = 12.0  # A raw tone this high is no chance peak.
 _VANES = 3  # From this order up, a harmonic that leads the shaft's own is a part's count.
 
@@ -48,7 +49,7 @@ def sound_sources(
     harmonic = np.any([locked(ratio) for ratio in {1.0, *other_shafts}], axis=0)
     leads_the_shaft = columns["shaft_lead"] < 0
     field = columns["past_even_order"]
-    supply = (field > 0) & (field < _MOTOR_SLIP) & (columns["tone"] > _TONE_DB)
+    supply = (field > 0) & (field < MOTOR_SLIP) & (columns["tone"] > _TONE_DB)
     due = np.concatenate([[], *setting.expected_hz.values()])
     sources = {
         GEAR_OR_VANE: stated_wheel | (locked(1) & (orders > _VANES - 0.5) & leads_the_shaft),

@@ -6,7 +6,7 @@ from __future__ import annotations
 import numpy as np
 
 from bjax.diagnosis import sound_sources as sound
-from bjax.diagnosis.sound_sources import SPIKY
+from bjax.diagnosis.sound_sources import MOTOR_SLIP, SPIKY
 from bjax.dsp.families import SLIP
 from bjax.machine.faults import CAGE, FAULTS, INNER, ROLLING_ELEMENT
 from bjax.model.builtin import CLASSES, ECHO
@@ -24,7 +24,9 @@ _ODDS = {
 _IN_STEP, _IN_STEP_ODDS = 0.0012, 0.15  # One defect in fifty comes this near a whole or half order.
 _SIDEBAND_DB = 5.0  # A family so far below its neighbour is its sideband.
 _RACE_ORDERS = (1.2, 28.0)  # of any usual bearing, even with the speed stated twice too high
-_UNLIKELY_ODDS = 0.1  # of such a sideband, and of a race's line at another order
+_ROUGH_SPEED = 0.022  # how far an unconfirmed speed usually is from the true one, at most
+_MOST_POLES = 8  # of usual motors
+_UNLIKELY_ODDS = 0.1  # leaves a very clear line in doubt, and no more
 _USUAL_SLIP = 0.012  # Beyond it, a stated bearing's line soon grows unlikely.
 _WRONG_GEOMETRY = 0.01  # the weight left to a fault whose line is due elsewhere
 
@@ -68,16 +70,25 @@ def chance_of_bearing(chances: np.ndarray, sources: np.ndarray, columns: Columns
     odds = np.maximum(odds, exact & (sources == sound.BALL_PASS))
     # Few defects keep step with the shaft, and those lie beside one of the bearing's own lines.
     in_step = columns["confirmed"] & (columns["from_machine"] < _IN_STEP)
-    elsewhere = np.where(
-        np.isnan(columns["from_any_fault"]), 0.5, columns["from_any_fault"] > SLIP / 2
+    distance = columns["from_any_fault"]
+    odds *= _IN_STEP_ODDS ** (
+        in_step * np.where(np.isnan(distance), 1, 0.5 + (distance > SLIP / 2))
     )
-    odds *= _IN_STEP_ODDS ** (in_step * (0.5 + elsewhere))
-    order, unstated = columns["order"], sources != sound.BALL_PASS
-    races = chances[:, : len(FAULTS)].argmax(axis=1) <= FAULTS.index(INNER)
-    impossible = unstated & ((order > _RACE_ORDERS[1]) | (races & (order < _RACE_ORDERS[0])))
-    # A wrong bearing can put a fault's line on a sideband of the true one.
-    odds *= np.where(impossible | (columns["neighbours_lead"] > _SIDEBAND_DB), _UNLIKELY_ODDS, 1)
+    odds *= np.where(_is_unlikely(chances, sources, columns), _UNLIKELY_ODDS, 1)
     return odds / (1 + odds)
+
+
+def _is_unlikely(chances: np.ndarray, sources: np.ndarray, columns: Columns) -> np.ndarray:
+    # A wrong bearing can put a fault's line on a sideband of the true one.
+    sideband = columns["neighbours_lead"] > _SIDEBAND_DB
+    order, races = columns["order"], chances[:, : len(FAULTS)].argmax(axis=1) <= FAULTS.index(INNER)
+    no_such_bearing = (order > _RACE_ORDERS[1]) | (races & (order < _RACE_ORDERS[0]))
+    # Where the stated bearing has no line, vanes or an inverter are likelier than a wrong bearing.
+    vanes = ~columns["confirmed"] & (columns["from_shaft"] < _ROUGH_SPEED)
+    field = columns["past_even_order"]
+    supply = (field > 0) & (field < MOTOR_SLIP) & (order < _MOST_POLES + 0.5)
+    machine = (vanes | supply) & (columns["from_any_fault"] > SLIP)
+    return sideband | machine | (no_such_bearing & (sources != sound.BALL_PASS))
 
 
 def excess_db(columns: Columns, chances: np.ndarray) -> np.ndarray:
@@ -94,4 +105,5 @@ def excess_db(columns: Columns, chances: np.ndarray) -> np.ndarray:
     by_height += _INNER_DB * (chances[:, : len(FAULTS)].argmax(axis=1) == FAULTS.index(INNER))
     deep = (columns["wide_depth"] > _DEEP) & (columns["later_wide_depth"] > _DEEP / 3) & ~slow
     blurred = deep | ((columns["drift"] > ERRATIC) & spiky)
-    return np.where(blurred, np.maximum(by_height, columns["first"] - _BLURRED_DB), by_height)
+    by_first = columns["first"] - _BLURRED_DB - _SLOW_LINES_DB / 2 * slow
+    return np.where(blurred, np.maximum(by_height, by_first), by_height)
