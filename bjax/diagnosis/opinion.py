@@ -63,8 +63,10 @@ class Opinion:
         return bool(why and why.code == Code.UNLIKE_TRAINING and self.novelty <= _ANOTHER_MACHINE)
 
     @property
-    def sees_damage(self) -> bool:
-        return shows(self.kinds, BEARING_FAULT)
+    def chance_of_damage(self) -> float:
+        return sum(
+            p for name, p in self.chances.items() if shows(self.fault_types[name], BEARING_FAULT)
+        )
 
     @property
     def chance_of_its_kind(self) -> float:
@@ -90,8 +92,8 @@ def weigh(opinion: Opinion, lines: Decision, has_geometry: bool) -> tuple[Decisi
         # A label of unknown meaning may be the healthy one.
         clears = NORMAL in opinion.kinds or not opinion.kinds
         return (lines if clears and lines.verdict == UNKNOWN else opinion.answer), []
-    if opinion.may_know_machine and opinion.sees_damage and opinion.confidence >= _SURE:
-        if lines.verdict == UNKNOWN:
+    if opinion.may_know_machine and opinion.chance_of_damage >= _SURE:
+        if lines.verdict == UNKNOWN and opinion.confidence >= _SURE:
             return opinion.answer, []
     elif lines.verdict == NORMAL and doubt.code in (Code.UNLIKE_TRAINING, Code.RATE_TOO_LOW):
         verdict = opinion.label_for(NORMAL) or NORMAL
