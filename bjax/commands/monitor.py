@@ -83,7 +83,7 @@ def monitor(
         if report:
             from bjax.report.monitor_page import write_monitor_page
 
-            each.callback(write_monitor_page, report, found)
+            each.callback(write_monitor_page, report, found, with_flags)
         if csv:
             each.callback(monitor_tables.write_csv, csv, rows)
         if with_table:

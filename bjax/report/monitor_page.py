@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 from bjax.diagnosis.batch import Failure
@@ -22,9 +23,9 @@ _LINKS_BYTES = 10_000  # what the table gains by leading to them
 _ERRORS_SHOWN = 20
 
 
-def write_monitor_page(path: Path, history: History) -> None:
-    """As many points get their plots as keep it under 10 MB."""
-    errors = [result.error for result in history if isinstance(result, Failure)]
+def write_monitor_page(path: Path, history: History, reword: Callable[[str], str] = str) -> None:
+    """As many points get their plots as keep it under 10 MB. `reword` is applied to remarks."""
+    errors = [reword(result.error) for result in history if isinstance(result, Failure)]
     counts = Counter(point.status for point in history.points)
     values = {
         "counts": [(s, counts[s], _CONCERNS.get(s)) for s in STATUSES if counts[s]],
@@ -41,6 +42,7 @@ def write_monitor_page(path: Path, history: History) -> None:
             "monitor_point.html",
             number=number,
             point=point,
+            warnings=list(map(reword, point.warnings)),
             concern=_CONCERNS.get(point.status),
             count=len(trend.statuses),
             span=[short_time(trend.statuses[at].timestamp) for at in (0, -1)],
