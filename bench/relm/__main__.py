@@ -50,13 +50,13 @@ def same_children(count, steps, torch_steps):
     return {"children": count, "steps": steps, "bjax": ours, "torch": peers}
 
 
-def whole_run(torch_steps):
-    """run-relm with nothing compiled, then again; on HIT if it is at hand, else the simulator."""
+def whole_run():
+    """run-relm and its evaluation with nothing compiled, then again; on HIT, else the simulator."""
     data = [data_folder() / "hit/manifest.csv"] if "BJAX_DATA" in os.environ else []
     seconds = []
     with tempfile.TemporaryDirectory() as folder:
         for out in ("first", "second"):
-            command = [sys.executable, "cli.py", "run-relm", *data, "--split", "none"]
+            command = [sys.executable, "cli.py", "run-relm", *data]
             started = time.perf_counter()
             subprocess.run(
                 [*command, "--out", Path(folder, out)],
@@ -65,16 +65,10 @@ def whole_run(torch_steps):
                 stdout=subprocess.DEVNULL,
             )
             seconds.append(time.perf_counter() - started)
-    trainer, jobs = children.workload(children.PAPER_CHILDREN, children.PAPER_STEPS)
-    [peer] = children.time_torch(trainer, jobs, children.PAPER_STEPS, ["loop"], torch_steps or 20)
-    names = ["run-relm", "run-relm, compiled before", "PyTorch, 80 children x 10 epochs"]
-    rows = [
-        [name, f"{each:.1f}", f"{peer['seconds'] / each:.1f}"]
-        for name, each in zip(names, [*seconds, peer["seconds"]], strict=True)
-    ]
     source = "HIT" if data else "simulated recordings"
-    click.echo(markdown_table([source, "s", "x PyTorch's speed"], rows))
-    return {"data": source, "first_s": seconds[0], "second_s": seconds[1], "torch": peer}
+    header = ["run-relm on", "nothing compiled, s", "compiled before, s"]
+    click.echo(markdown_table(header, [[source, *(f"{each:.1f}" for each in seconds)]]))
+    return {"data": source, "first_s": seconds[0], "second_s": seconds[1]}
 
 
 @click.command(help=f"{__doc__} PARTS default to children and run; ranking needs BJAX_DATA.")
@@ -97,7 +91,7 @@ def main(parts, count, steps, torch_steps, out):
     click.echo(machine)
     measures = {
         "children": lambda: same_children(count, steps, torch_steps),
-        "run": lambda: whole_run(torch_steps),
+        "run": whole_run,
         "memory": memory.measure,
         "ranking": ranking.measure,
     }

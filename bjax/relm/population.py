@@ -56,12 +56,16 @@ class Plan:
         return jax.device_put(tree, NamedSharding(self.mesh, spec))
 
     def stack(self, children: Sequence[Weights]) -> tuple[Any, jax.Array]:
+        """`padded`, on the devices."""
+        return self.place(self.padded(children), EACH)
+
+    def padded(self, children: Sequence[Weights]) -> tuple[Weights, np.ndarray]:
         """Padded weights and architectures of a group, which repeats its last child until full."""
         children = [*children, *[children[-1]] * (self.width - len(children))]
         padded = [pad(weights, self.child.frame.shapes(LARGEST)) for weights in children]
         weights = {name: np.stack([each[name] for each in padded]) for name in padded[0]}
         architectures = np.array([architecture_of(each) for each in children], np.int32)
-        return self.place((weights, architectures), EACH)
+        return weights, architectures
 
 
 def plan_for(frame: Frame, images: int, together: int = 16, training: bool = False) -> Plan:
@@ -97,7 +101,7 @@ class Population:
         per_call = SLICES_PER_CALL * plan.rows
 
         def run(group: Sequence[Weights]) -> np.ndarray:
-            own = plan.stack(group)
+            own = plan.padded(group)  # jit places arrays far sooner than `device_put`
             proba = np.empty((len(group), len(images), n_classes), np.float32)
             for first in range(0, len(images), per_call):
                 x = images[first : first + per_call]

@@ -38,6 +38,10 @@ def test_it_tells_where_a_value_is(ensemble, draw):
     np.testing.assert_allclose(ensemble.predict_proba(images[-1:]), proba[-1:], atol=1e-6)
 
 
+def test_a_refit_leaves_one_child_a_learner(ensemble):
+    assert [len(children) for children in ensemble.learners] == [1] * 4
+
+
 def test_the_summary_shows_each_search_and_its_winner(ensemble):
     learners = json.loads(json.dumps(ensemble.summary))["learners"]
     assert [each["optimiser"] for each in learners] == ["Adam", "RMSProp", "AdaDelta", "SGD"]
@@ -53,12 +57,14 @@ def test_given_architectures_skip_the_search_and_give_the_same_model(ensemble, f
     np.testing.assert_equal(again.to_arrays(), ensemble.to_arrays())
 
 
-def test_out_of_fold_probabilities_of_random_labels_are_at_chance(fit, draw):
+def test_out_of_fold_probabilities_of_random_labels_are_at_chance(draw, folds, settings):
     images, labels = draw(180, 0)[0], np.random.default_rng(5).integers(3, size=180)
-    ensemble = fit(images, labels)
+    memorising = replace(settings, search=False, refit=False, input_noise=0.3)
+    ensemble = fit_ensemble(images, labels, 3, folds, memorising, seed=0)
     assert ensemble.architectures == [FIXED] * 4
     assert (ensemble.base_proba(images).mean(0).argmax(1) == labels).mean() > 0.6
     assert (ensemble.oof_proba.argmax(1) == labels).mean() < 0.45
+    assert [len(children) for children in ensemble.learners] == [len(folds)] * 4
 
 
 def test_a_fold_that_lacks_a_class_does_not_teach_the_stacker_a_wrong_answer(fit, draw):
