@@ -53,7 +53,8 @@ def is_suspect(lines: Lines) -> bool:
 def _placed(lines: Lines, channel: str) -> Finding:
     """A named fault, if one clearly leads and a stated bearing allows it; else the candidates."""
     first, second, *_ = lines.likeliest_faults
-    leads = lines.chances[first] >= _PLACED * max(sum(lines.chances[f] for f in FAULTS), _POSSIBLE)
+    any_fault = sum(lines.chances[fault] for fault in FAULTS)
+    leads = lines.chances[first] >= _PLACED * max(any_fault, 0 if lines.bearings else _POSSIBLE)
     finding = Finding.of(first, lines, channel)
     if not leads or lines.misfits[first] > _MOST_SLIP * (1 + (first in _SLIPPING)):
         return replace(finding, kind=BEARING_FAULT, candidates=(first, second))
