@@ -22,7 +22,7 @@ _AFTER_A_JUMP = 0.4  # Two steady speeds show each line twice, and the true trac
 # A frame's match with the others, in standard deviations. A track fitted to noise averages 3, and
 # more if it stretches a few frames far. So its poorer frames must match too, by so much for each
 # factor of e in the speed.
-_REAL_MATCH, _MATCH_A_CHANGE, _CLEAR_MATCH = 3.5, 2, 7
+_REAL_MATCH, _MATCH_A_CHANGE, _CLEAR_MATCH = 3.5, 3, 7
 _FOLLOWED_SHARE = 0.7  # of frames; where fewer match at all, much of a track is a guess
 _SLIGHT = 0.003  # of the speed; a bearing's slip alone moves its lines as much
 _WIDE = 0.03  # Lines that move less would go with the tones that stay put.
@@ -59,7 +59,7 @@ def follow_stretch(samples: np.ndarray, look: Steadiness, fs: float) -> Stretch:
         found = _best_track(traces, [_SWEEP, _IN_PLACE], _SLIGHT)
     elif look.wobbling:
         found = _best_track(traces, [_IN_PLACE, _SWEEP], _SLIGHT)
-    if not found and (look.moving if look.holding else look.racing):
+    if not found and (look.holding or look.racing):
         # The mains' lines are lost to the true track, and hold it back.
         found = _best_track(_without_tones(traces), [_IN_PLACE, _SWEEP, _FAINT_SWEEP], _WIDE)
         if found and _smears(traces[len(samples) :], found, length / fs):
