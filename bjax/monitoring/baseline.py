@@ -20,6 +20,7 @@ _PRIOR_READINGS = 3  # the weight of the assumed scatter
 _WIDEST = 2.5  # times the least rise; scatter that a fault causes must not hide the fault
 _DB_A_DECADE = 40  # of speed: vibration grows about with its square
 _LOWEST_LINE_DB = 15.0  # Noise reaches nearly this somewhere in an envelope spectrum.
+_FAINT_LINE_DB, _WAVERING_DB = 13.0, 8.0  # A sound bearing's own faint line comes and goes so much.
 _AUDIBLE_DB = 40.0  # A band so far under the loudest holds the recorder's noise, not the machine's.
 _STRIKING_DB = 2.0  # of kurtosis, which no gain changes
 _KURTOSIS = NAMES.index("kurtosis")
@@ -142,7 +143,8 @@ class Baseline:
             (seen * self.variance + _PRIOR_READINGS * _SCATTER**2) / (seen + _PRIOR_READINGS)
         )
         margin = np.clip(_DEVIATIONS * deviation, _LEAST, _WIDEST * _LEAST)
-        margin = np.where(IS_LINE, np.maximum(margin, _LOWEST_LINE_DB - usual), margin)
+        for_lines = np.where(usual > _FAINT_LINE_DB, _WAVERING_DB, _LOWEST_LINE_DB - usual)
+        margin = np.where(IS_LINE, np.maximum(margin, for_lines), margin)
         allowance = _DB_A_DECADE * abs(self.decades_to(speed_rpm))
         margin += allowance * IS_AMPLITUDE
         if not self.is_at(speed_rpm):

@@ -25,7 +25,8 @@ GAIN_DB = 6.0
 
 _NAGGING = 3  # readings in a row, for what is not yet over a limit or may be knocks
 _JUMP = 2.0  # times the limit's rise
-_CLEAR_DB, _CLEAR_PROBABILITY = 18.0, 0.9  # of lines that need no second look
+# Of lines that need no second look. A sound bearing's reach 22 dB and a depth of 0.2.
+_CLEAR_DB, _CLEAR_DEPTH, _CLEAR_PROBABILITY = 24.0, 0.25, 0.9
 _WRONG_VERDICTS = 0.02  # the share of sound recordings in which `inspect` finds damage
 _RARE, _MOST_REPEATS = 5e-4, 5  # the chance of a false alarm at any reading; and a bound on waiting
 _SMALL_DB, _SMALL_DEVIATIONS = 0.75, 3.0  # a fifth more power counts beside a fault's lines
@@ -110,7 +111,8 @@ def of_lines(
     if reading.knocked and not (has_risen or accepted):  # A rattle makes lines too.
         yield Concern(ALARM, _NAGGING, Cause.FAULT_LINES, figures)
     elif has_risen or not (learned or accepted):
-        is_clear = damage.level_db >= _CLEAR_DB and damage.probability >= _CLEAR_PROBABILITY
+        is_strong = has_risen or damage.level_db >= _CLEAR_DB or damage.depth >= _CLEAR_DEPTH
+        is_clear = is_strong and damage.probability >= _CLEAR_PROBABILITY
         yield Concern(ALARM, 1 if is_clear else LASTING, Cause.FAULT_LINES, figures)
     elif accepted and (not learned or learned.flagged):
         yield Concern(WATCH, 1, Cause.FAULT_LINES, figures)

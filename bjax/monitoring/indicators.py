@@ -162,14 +162,10 @@ def _shaft_tones(spectrum: Spectrum, shaft_hz: float | None) -> list[float]:
 
 
 def _line_heights(examined: Examination, channel: int) -> list[float]:
-    """In dB over the floor, of lines that no sound source explains."""
+    """In dB over the floor, of lines that no sound source explains; NaN where one may hide them."""
     measured = examined.measured
     floor = float(measured.maps[channel].best_db.mean())
-    own = [
-        lines
-        for lines in examined.families
-        if lines.channel == channel and lines.otherwise in (UNEXPLAINED, BALL_PASS)
-    ]
+    own = [lines for lines in examined.families if lines.channel == channel]
     due = [
         (fault, bearing.ratio * family.order)
         for bearing in measured.recording.bearings
@@ -179,7 +175,8 @@ def _line_heights(examined: Examination, channel: int) -> list[float]:
     ]
 
     def highest(families: list[Lines]) -> float:
-        return max([floor, *(lines.harmonics_db[0] for lines in families)])
+        heights = [f.harmonics_db[0] for f in families if f.otherwise in (UNEXPLAINED, BALL_PASS)]
+        return np.nan if families and not heights else max([floor, *heights])
 
     def at(fault: str) -> list[Lines]:
         orders = [order for kind, order in due if kind == fault]
