@@ -59,7 +59,7 @@ def relm(examples: Examples):
 
     halves = [np.flatnonzero(examples.machines % 2 == k) for k in range(2)]
     settings = RELMSettings(
-        trials=8, search_steps=100, final_steps=3000, batch_size=128, poolings=1,
+        trials=8, search_steps=100, final_steps=2000, batch_size=128, poolings=1,
         input_noise=0.1, line_swaps=0, label_smoothing=0,
     )  # fmt: skip
     classes, folds = len(builtin.CLASSES), [halves, halves[::-1]]

@@ -26,11 +26,14 @@ from bjax.recordings.quality import quality_warnings
 
 
 @with_reading_keywords
-def inspect(signal: Signal, *, traces: bool = True, **reading: Unpack[Reading]) -> Result:
+def inspect(
+    signal: Signal, *, jobs: int = -1, traces: bool = True, **reading: Unpack[Reading]
+) -> Result:
     """Examine one recording, with no labels and no training.
 
     Args:
         signal: A Recording, a file, or an array of (samples,) or (channels, samples).
+        jobs: The cores that share a long recording; -1 is all.
         traces: Keep the curves that `plot()` draws, about 100 kB.
 
     Returns:
@@ -41,7 +44,7 @@ def inspect(signal: Signal, *, traces: bool = True, **reading: Unpack[Reading]) 
         'outer'
     """
     recording = usable(one_recording(signal, None, Metadata.parse(**reading)))
-    return as_result(examine(measure(recording)), traces)
+    return as_result(examine(measure(recording, jobs)), traces)
 
 
 @with_reading_keywords
@@ -64,12 +67,8 @@ def inspect_all(
     Returns:
         An iterator of results in input order. One that could not be used has `path` and `error`.
     """
-    work = partial(_inspect_alone, traces=traces)
+    work = partial(inspect, traces=traces)
     return Results(each_recording(work, inputs, None, Metadata.parse(**reading), jobs, scheduler))
-
-
-def _inspect_alone(signal: Signal, jobs: int, traces: bool) -> Result:
-    return inspect(signal, traces=traces)
 
 
 def as_result(examined: Examination, traces: bool = False) -> Result:

@@ -41,7 +41,7 @@ def diagnose(
 ) -> Diagnosis:
     """`model` is the identity, and `examined` the recording's examination, if it is at hand."""
     recording = usable(recording)
-    examined = examined or examine(measure(recording))
+    examined = examined or examine(measure(recording, jobs))
     [assessed] = classifier.assess([recording], jobs, [examined.measured])
     chances = dict(zip(classifier.labels, assessed.probabilities.tolist(), strict=True))
     opinion = Opinion(

@@ -34,14 +34,17 @@ class Measurement:
         return self.shaft.hz and slowest * self.shaft.hz * float(self.motion.even_times[-1])
 
 
-def measure(recording: Recording) -> Measurement:
-    """Follow the shaft, map every channel by angle, and find the shaft's true rate in the maps."""
+def measure(recording: Recording, jobs: int = 1) -> Measurement:
+    """Follow the shaft, map every channel by angle, and find the shaft's true rate in the maps.
+
+    `jobs` threads share a long recording.
+    """
     motion = follow_shaft(recording)
     rough = motion.shaft_hz or _stated_hz(recording) or _USUAL_SHAFT_HZ
-    spectra, maps = _map_channels(recording, motion, rough)
+    spectra, maps = _map_channels(recording, motion, rough, jobs)
     shaft = find_shaft(recording, motion, spectra, maps)
     if shaft.hz and not 1 / _FAR_OFF < shaft.hz / rough < _FAR_OFF:
-        spectra, maps = _map_channels(recording, motion, shaft.hz)
+        spectra, maps = _map_channels(recording, motion, shaft.hz, jobs)
     return Measurement(recording, motion, shaft, spectra, maps)
 
 
@@ -52,11 +55,13 @@ def _stated_hz(recording: Recording) -> float | None:
 
 
 def _map_channels(
-    recording: Recording, motion: Motion, shaft_hz: float
+    recording: Recording, motion: Motion, shaft_hz: float, jobs: int
 ) -> tuple[tuple[Spectrum, ...], tuple[ModulationMap, ...]]:
     stated = [_HARMONICS * b.ratio * g.bpfi for b in recording.bearings for g in b.geometries]
     highest = max(shaft_hz * max([_ORDERS, *stated]), _LOWEST_REACH_HZ)
     ratios = [bearing.ratio for bearing in recording.bearings] or [1.0]
     between = shaft_hz * math.sqrt(min(ratios) * max(ratios))  # One resolution serves all shafts.
-    mapped = [map_modulation(x, recording.fs, motion, between, highest) for x in recording.signal]
+    mapped = [
+        map_modulation(x, recording.fs, motion, between, highest, jobs) for x in recording.signal
+    ]
     return tuple(spectrum for spectrum, _ in mapped), tuple(found for _, found in mapped)
