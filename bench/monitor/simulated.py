@@ -42,9 +42,7 @@ SOUND = {
     "steady": lambda m, day, rng: m.record(day),
     "load 50 to 150%, anew each day": lambda m, day, rng: m.record(day, load=rng.uniform(0.5, 1.5)),
     "load doubles for good": lambda m, day, rng: m.record(day, load=1 + late(day)),
-    "load halves for good, then returns": lambda m, day, rng: m.record(
-        day, load=1 - 0.5 * (50 < day < 150)
-    ),
+    "load halves for 100 days": lambda m, day, rng: m.record(day, load=1 - 0.5 * (50 < day < 150)),
     "load creeps from 50 to 200%": lambda m, day, rng: m.record(day, load=0.5 * 4 ** (day / DAYS)),
     "600 to 1,800 rpm, anew each day": lambda m, day, rng: m.record(
         day, rpm=rng.uniform(600, 1800)
