@@ -31,8 +31,9 @@ def main(without):
         by_set += [[given, name, *counts(pairs)] for name, pairs in answers.items()]
     click.echo(markdown_table(["Given", *OUTCOMES], overall) + "\n")
     click.echo(markdown_table(["Given", "Set", *OUTCOMES], by_set) + "\n")
-    planet = bjax.inspect(planet_bearing())
-    click.echo(f"The planet bearing, given its speed: {planet.verdict}; {planet.reason}")
+    for given, withheld in GIVEN.items():
+        planet = bjax.inspect(replace(planet_bearing(), **withheld))
+        click.echo(f"The planet bearing, given {given}: {planet.verdict}; {planet.reason}")
 
 
 if __name__ == "__main__":

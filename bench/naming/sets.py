@@ -6,10 +6,8 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-from scipy.io import loadmat
 from scipy.signal import resample_poly
 
-import bjax
 from bench.data import cwru_at_12_khz, data_folder, recordings
 from bjax.machine.faults import FAULTS, INNER, NORMAL, OUTER
 from bjax.reading.metadata import Metadata
@@ -44,8 +42,9 @@ def _history(name: str, selection: str, fault: str) -> list[Recording]:
 
 
 def planet_bearing() -> Recording:
-    file = loadmat(data_folder() / "turbine/PlanetBearing.mat", simplify_cells=True)["bearing"]
-    return bjax.Recording(file["gs"], float(file["sr"]), "planet", speed_rpm=60 * file["rate"])
+    """The file states its own rate, speed and fault orders."""
+    [source] = find_sources(data_folder() / "turbine/PlanetBearing.mat", Metadata())
+    return source.load()
 
 
 _SETS = {

@@ -15,7 +15,8 @@ from bjax.model.builtin import ECHO
 _LIKELY, _POSSIBLE = 0.5, 0.2
 _NEARLY_DB = 1.5  # One recording's score differs from the next one's by about this.
 _PLACED = 0.72  # of the probability of any fault: with less, naming one is too often wrong
-_MOST_SLIP = 0.022  # of a race's line; twice that for those that follow the cage
+_PLAIN_DB = 5.5  # Sound rigs' stray lines reach this excess, and a bearing is seldom misstated.
+_MOST_SLIP = 0.025  # of a race's line; twice that for those that follow the cage
 _SLIPPING = (ROLLING_ELEMENT, CAGE)
 _SECOND_FAULT = 0.6  # A first fault's sidebands come near it.
 
@@ -23,7 +24,7 @@ _SECOND_FAULT = 0.6  # A first fault's sidebands come near it.
 def find_damage(families: Sequence[Lines], channel: str) -> Iterator[Finding]:
     """The channel's fault and any second one, or else its likeliest suspect."""
     by_chance = sorted(families, key=lambda lines: -lines.damage * (1 - lines.chances[ECHO]))
-    ranked = [lines for lines in by_chance if lines.damage >= _LIKELY and lines.excess_db >= 0]
+    ranked = [lines for lines in by_chance if lines.damage >= _LIKELY and _is_strong(lines)]
     if not ranked:
         if suspect := next(filter(is_suspect, by_chance), None):
             first = _placed(suspect, channel)
@@ -41,6 +42,11 @@ def find_damage(families: Sequence[Lines], channel: str) -> Iterator[Finding]:
             if other.kind in FAULTS and (other.kind, other.bearing) not in named:
                 named.add((other.kind, other.bearing))
                 yield replace(other, probability=min(other.probability, first.probability))
+
+
+def _is_strong(lines: Lines) -> bool:
+    fits_no_stated_fault = min(lines.misfits.values()) > 2 * _MOST_SLIP
+    return lines.excess_db >= _PLAIN_DB * fits_no_stated_fault
 
 
 def is_suspect(lines: Lines) -> bool:

@@ -91,9 +91,12 @@ def _on_shaft(measured: Measurement, channel: int, ratio: float) -> list[Lines]:
     hz = families.points * found.step
     slack = 1.0 if shaft.confirmed else _SLACK[shaft.source]
     misfit = misfits(columns) / slack
-    chances = placed_by_geometry(classify_families(columns), misfit)
-    sources = sound_sources(measured, setting, hz, columns)
-    excess, damage = excess_db(columns, chances), chance_of_bearing(chances, sources, columns)
+    chances = placed_by_geometry(classify_families(columns), misfit, found.drift)
+    sources, stated_wheel = sound_sources(measured, setting, hz, columns)
+    excess, damage = (
+        excess_db(columns, chances),
+        chance_of_bearing(chances, sources, stated_wheel, columns),
+    )
     sidebands = np.column_stack([columns["lower_sideband"], columns["upper_sideband"]])
     depths = np.maximum(columns["wide_depth"], columns["later_wide_depth"])
     return [

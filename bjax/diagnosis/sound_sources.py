@@ -29,8 +29,9 @@ _VANES = 3  # From this order up, a harmonic that leads the shaft's own is a par
 
 def sound_sources(
     measured: Measurement, setting: Setting, hz: np.ndarray, columns: Columns
-) -> np.ndarray:
-    """For each family, the first of a sound machine's sources that would put lines there."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each family, the first of a sound machine's sources that would put lines there, and
+    whether that is a stated gear or impeller."""
     shaft, recording = measured.shaft, measured.recording
     orders = hz / (shaft.hz or np.nan)
     # A speed that the signal does not confirm ties no line down, unless its order was stated.
@@ -59,4 +60,4 @@ def sound_sources(
         BALL_PASS: at(due, SLIP / 2 * hz),
         SLOWER_SHAFT: orders < _BELOW_ANY_RACE,
     }
-    return np.select(list(sources.values()), list(sources), UNEXPLAINED)
+    return np.select(list(sources.values()), list(sources), UNEXPLAINED), stated_wheel

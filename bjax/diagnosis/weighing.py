@@ -22,6 +22,7 @@ _ODDS = {
     sound.BALL_PASS: 3.0,
 }
 _IN_STEP, _IN_STEP_ODDS = 0.0012, 0.15  # One defect in fifty comes this near a whole or half order.
+_DOUBTFUL_ODDS = 0.3  # enough to stand in the way of `normal`
 _SIDEBAND_DB = 5.0  # A family so far below its neighbour is its sideband.
 _RACE_ORDERS = (1.2, 28.0)  # of any usual bearing, even with the speed stated twice too high
 _ROUGH_SPEED = 0.022  # how far an unconfirmed speed usually is from the true one, at most
@@ -49,9 +50,12 @@ def misfits(columns: Columns) -> np.ndarray:
     return np.column_stack(list(by_fault.values()))
 
 
-def placed_by_geometry(chances: np.ndarray, misfit: np.ndarray) -> np.ndarray:
+def placed_by_geometry(chances: np.ndarray, misfit: np.ndarray, drift: float) -> np.ndarray:
     """Shares each family's chance of damage among the faults whose lines lie where it does."""
-    faults = chances[:, : len(FAULTS)]
+    faults = chances[:, : len(FAULTS)].copy()
+    if drift > ERRATIC:  # A broken cage strikes steadily; a damaged ball comes and goes.
+        faults[:, FAULTS.index(ROLLING_ELEMENT)] += faults[:, FAULTS.index(CAGE)]
+        faults[:, FAULTS.index(CAGE)] = 0
     fits = (faults + 1e-3) * (
         _WRONG_GEOMETRY + 1 / (1 + (np.nan_to_num(misfit) / _USUAL_SLIP) ** 4)
     )
@@ -59,7 +63,9 @@ def placed_by_geometry(chances: np.ndarray, misfit: np.ndarray) -> np.ndarray:
     return np.hstack([faults, chances[:, len(FAULTS) :]])
 
 
-def chance_of_bearing(chances: np.ndarray, sources: np.ndarray, columns: Columns) -> np.ndarray:
+def chance_of_bearing(
+    chances: np.ndarray, sources: np.ndarray, stated_wheel: np.ndarray, columns: Columns
+) -> np.ndarray:
     """The model's probability, weighed by what else could explain each family."""
     own = chances[:, : len(FAULTS)].sum(axis=1)
     # An echo is damage too, but only beside some chance of a first line.
@@ -71,9 +77,11 @@ def chance_of_bearing(chances: np.ndarray, sources: np.ndarray, columns: Columns
     # Few defects keep step with the shaft, and those lie beside one of the bearing's own lines.
     in_step = columns["confirmed"] & (columns["from_machine"] < _IN_STEP)
     distance = columns["from_any_fault"]
-    odds *= _IN_STEP_ODDS ** (
-        in_step * np.where(np.isnan(distance), 1, 0.5 + (distance > SLIP / 2))
-    )
+    odds *= _IN_STEP_ODDS ** (in_step * np.where(np.isnan(distance), 1, 0.5 + (distance > SLIP)))
+    # But balls do lock to a whole order, so what looks like a defect is never explained away.
+    blows = (distance < SLIP) & (columns["wide_kurtosis"] > SPIKY) & (columns["shaft_lead"] < 0)
+    suspicious = in_step & ((own > 0.5) | (blows & (columns["order"] > 2))) & ~stated_wheel
+    odds = np.maximum(odds, suspicious * _DOUBTFUL_ODDS)
     odds *= np.where(_is_unlikely(chances, sources, columns), _UNLIKELY_ODDS, 1)
     return odds / (1 + odds)
 
@@ -96,14 +104,18 @@ def excess_db(columns: Columns, chances: np.ndarray) -> np.ndarray:
 
     Lines count by their height, or where slip or lapses blur them, by their depth.
     """
-    # Gears and belts are spiky too, so away from a stated bearing's lines it takes more.
-    due = misfits(columns).min(axis=1) < SLIP
-    spiky = columns["wide_kurtosis"] > np.where(due, SPIKY, 2 * SPIKY)
-    slow = columns["order"] < 1
+    kurtosis, slow = columns["wide_kurtosis"], columns["order"] < 1
+    likeliest = chances[:, : len(FAULTS)].argmax(axis=1)
+    races, erratic = likeliest <= FAULTS.index(INNER), columns["drift"] > ERRATIC
     by_height = np.maximum(columns["margin"], columns["first"] - _LONE_LINE_DB)
-    by_height -= _SLOW_LINES_DB * (slow & ~(columns["wide_kurtosis"] > 2 * SPIKY))
-    by_height += _INNER_DB * (chances[:, : len(FAULTS)].argmax(axis=1) == FAULTS.index(INNER))
+    by_height -= _SLOW_LINES_DB * (slow & (kurtosis <= 2 * SPIKY))
+    by_height += _INNER_DB * (likeliest == FAULTS.index(INNER))
+    # A damaged element strikes both races, whose shallow lines then say little of the races.
+    struck = races & erratic & (kurtosis > 2 * SPIKY) & (columns["wide_depth"] < _DEEP / 2)
+    by_height -= _SLOW_LINES_DB * struck
+
     deep = (columns["wide_depth"] > _DEEP) & (columns["later_wide_depth"] > _DEEP / 3) & ~slow
-    blurred = deep | ((columns["drift"] > ERRATIC) & spiky)
+    # Gears and belts are spiky too, so away from a stated bearing's lines it takes more.
+    spiky = kurtosis > np.where(misfits(columns).min(axis=1) < SLIP, SPIKY, 2 * SPIKY)
     by_first = columns["first"] - _BLURRED_DB - _SLOW_LINES_DB / 2 * slow
-    return np.where(blurred, np.maximum(by_height, by_first), by_height)
+    return np.where(deep | (erratic & spiky & ~races), np.maximum(by_height, by_first), by_height)

@@ -13,6 +13,7 @@ from scipy.signal import butter, resample_poly, sosfilt
 import bjax
 from bjax import simulate
 from bjax.datasets.simulation.machinery import MACHINERY
+from bjax.datasets.simulation.rig import Resonance, Rig
 from bjax.diagnosis.reasons import Code, Reason
 from bjax.diagnosis.wording import _SENTENCES, word
 from bjax.machine.catalogue import CATALOGUE
@@ -89,11 +90,25 @@ def test_five_vanes_beside_a_fault_line_are_vanes(stated):
     assert (vanes.order, result.speed_rpm) == pytest.approx((5, 1500), rel=0.003)
 
 
+def test_a_defect_that_locks_to_a_whole_order_is_not_cleared():
+    rig = Rig(12_000, np.full(SOUND.n_samples, 25.0), np.random.default_rng(0))
+    angles = rig.strikes(3)
+    force = rig.impacts(
+        angles + rig.rng.normal(0, 0.004, len(angles)), rig.rng.lognormal(0, 0.3, len(angles)), 0.01
+    )
+    blows = 0.4 * rig.ring(force, rig.path([Resonance(0.2, 6)]))
+    locked = replace(SOUND, signal=SOUND.signal + blows, orders=CATALOGUE["6203"])
+    assert bjax.inspect(locked).verdict != "normal"
+    assert bjax.inspect(locked, vanes=3).verdict == "normal"
+
+
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_no_bearing_of_the_catalogue_has_a_fault_misnamed(name):
     for fault in RACES_AND_ELEMENTS:
         made = simulate(fault, orders=CATALOGUE[name], seconds=1.5, bearing=2)
-        assert bjax.inspect(replace(made, speed_rpm=1540)).verdict in (fault, "bearing_fault")
+        result = bjax.inspect(replace(made, speed_rpm=1540))
+        # 61806's balls strike at very nearly a whole order.
+        assert result.verdict in (fault, "unknown" if name == "61806" else "bearing_fault")
 
 
 def test_a_sharp_resonance_is_no_tone():
