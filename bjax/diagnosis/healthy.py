@@ -15,7 +15,7 @@ from bjax.recordings.recording import Recording
 
 _KNOWN = "seen_in_training"
 _MOST_EXAMINED = 24  # spread over the recordings; a machine has few lines of its own
-_SAME_ORDER, _SAME_HZ = 0.012, 0.004  # A slipping line strays more than the mains'.
+_SAME_ORDER, _SAME_HZ = 0.025, 0.004  # A slipping line strays with the speed; the mains' does not.
 _DEEPER = 1.5  # times the deepest seen, beyond which a known line is news again
 _CHANCE_DEPTH = 0.04  # what noise adds in one second
 _SPIKIER_DB = 2.0  # likewise for irregular impacts

@@ -34,6 +34,7 @@ _WRONG_GEOMETRY = 0.01  # the weight left to a fault whose line is due elsewhere
 #: Slow random modulation deeper than this is of blows that come and go. Few sound rigs reach it.
 ERRATIC = 0.07
 _DEEP = 0.3  # in the wide bands; sound bearings' lines reach two thirds of it
+_SHALLOW = 0.12  # in a line's own band: the least that real damage has shown
 _BLURRED_DB = 11.0  # Noise seldom reaches it where a fault's line is due.
 _LONE_LINE_DB = 21.0  # Sound bearings' ball-pass lines reach it, with no harmonics to match.
 _INNER_DB = 1.0  # An inner race is heard through the whole bearing, and shares with its sidebands.
@@ -110,6 +111,9 @@ def excess_db(columns: Columns, chances: np.ndarray) -> np.ndarray:
     by_height = np.maximum(columns["margin"], columns["first"] - _LONE_LINE_DB)
     by_height -= _SLOW_LINES_DB * (slow & (kurtosis <= 2 * SPIKY))
     by_height += _INNER_DB * (likeliest == FAULTS.index(INNER))
+    # A wide band shows the faintest mark high over its floor, so depth counts too.
+    depth = np.maximum(columns["depth"], columns["later_depth"]) + 1e-6
+    by_height -= np.clip(20 * np.log10(_SHALLOW / depth), 0, _SLOW_LINES_DB)
     # A damaged element strikes both races, whose shallow lines then say little of the races.
     struck = races & erratic & (kurtosis > 2 * SPIKY) & (columns["wide_depth"] < _DEEP / 2)
     by_height -= _SLOW_LINES_DB * struck
