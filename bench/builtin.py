@@ -16,6 +16,7 @@ from bench.naming.sets import NAMING_SETS, labelled
 from bench.results import markdown_table
 from bjax.diagnosis.examination import examine
 from bjax.dsp.measurement import measure
+from bjax.machine.faults import FAULTS
 from bjax.model import builtin
 from bjax.training.builtin import MACHINES, Examples, simulated_examples
 from forest_numba import WeightedRandomForestClassifier
@@ -24,7 +25,7 @@ from forest_numba import WeightedRandomForestClassifier
 def rules(examples: Examples):
     """No learning: a family is a bearing's unless the machine's lines explain it or it is an echo.
 
-    With no geometry, sidebands make it an inner race's.
+    Geometry places it; with none, sidebands make it an inner race's.
     """
 
     def classify(columns):
@@ -33,7 +34,9 @@ def rules(examples: Examples):
         own = off_machine & leads & (columns["first_leads"] > -3) & ~(columns["order"] < 2.3)
         kinds = np.where(columns["first_pair_lead"] > -10, "inner", "outer")
         hot = np.where(own, kinds, builtin.SOUND)[:, None] == np.array(builtin.CLASSES)
-        return 0.95 * hot + 0.01 * own[:, None]
+        any_fault = np.isin(builtin.CLASSES, FAULTS) / len(FAULTS)
+        placed = own & ~np.isnan(columns["from_any_fault"])
+        return 0.95 * np.where(placed[:, None], any_fault, hot)
 
     return mock.patch("bjax.diagnosis.lines.classify_families", classify)
 
