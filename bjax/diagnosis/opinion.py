@@ -26,12 +26,16 @@ _SURE = 0.8  # Between the two, a fault that the lines do not show needs this co
 
 @dataclass(frozen=True)
 class Opinion:
-    """A model's probability for each label, what each stands for, and why it may not be heard."""
+    """A model's probability for each label, what each stands for, and why it may not be heard.
+
+    `other_recorder` is whether the sample rate is not training's: a sign of another machine.
+    """
 
     chances: dict[str, float]
     fault_types: dict[str, list[str]]
     out_of_depth: Reason | None
     novelty: float
+    other_recorder: bool
 
     @property
     def label(self) -> str:
@@ -92,7 +96,8 @@ def weigh(opinion: Opinion, lines: Decision, has_geometry: bool) -> tuple[Decisi
         # A label of unknown meaning may be the healthy one.
         clears = NORMAL in opinion.kinds or not opinion.kinds
         return (lines if clears and lines.verdict == UNKNOWN else opinion.answer), []
-    if opinion.may_know_machine and opinion.chance_of_damage >= _SURE:
+    enough = _SURE if opinion.other_recorder else _LEAST_CONFIDENCE
+    if opinion.may_know_machine and opinion.chance_of_damage >= enough:
         if lines.verdict == UNKNOWN and opinion.confidence >= _SURE:
             return opinion.answer, []
     elif lines.verdict == NORMAL and doubt.code in (Code.UNLIKE_TRAINING, Code.RATE_TOO_LOW):

@@ -25,8 +25,10 @@ from bjax.model.assessment import Assessment, Assessor, Intake
 from bjax.model.healthy import HealthySigns
 from bjax.reading.intake import usable
 from bjax.recordings.recording import Recording
+from bjax.views.settings import ViewSettings
 
 _LEAST_RATE_SHARE = 0.5  # Below it, most of what the model learned lies outside the recording.
+_HIGHEST_RATE = ViewSettings().highest_rate or 0  # A model of this rate may have had faster files.
 _LEAST_WINDOW_SHARE = 0.3  # Training's shortest windows are about this long.
 
 
@@ -44,15 +46,13 @@ def diagnose(
     examined = examined or examine(measure(recording, jobs))
     [assessed] = classifier.assess([recording], jobs, [examined.measured])
     chances = dict(zip(classifier.labels, assessed.probabilities.tolist(), strict=True))
-    opinion = Opinion(
-        chances,
-        fault_types,
-        _out_of_depth(recording, classifier.framing, assessed),
-        assessed.novelty,
-    )
+    framing = classifier.framing
+    out_of_depth = _out_of_depth(recording, framing, assessed)
+    other_recorder = framing.rate < _HIGHEST_RATE and abs(recording.fs / framing.rate - 1) > 0.01
+    opinion = Opinion(chances, fault_types, out_of_depth, assessed.novelty, other_recorder)
     lines = examined.decision
     if not opinion.out_of_depth:
-        lines = _on_its_own_machine(examined, classifier.framing, classifier.healthy)
+        lines = _on_its_own_machine(examined, framing, classifier.healthy)
     decided, remarks = weigh(opinion, lines, bool(recording.bearings))
     disagrees = (
         bool(opinion.kinds)
@@ -69,7 +69,7 @@ def diagnose(
 
     seen = as_result(examined, traces)
     warnings = [warning for warning in seen.warnings if warning != seen.reason]
-    warnings += map(word, [*_cautions(recording, classifier.framing), *remarks])
+    warnings += map(word, [*_cautions(recording, framing), *remarks])
     why, code = word(decided.reason), str(decided.reason.code)
     best = classifier.labels.index(opinion.label)
     return Diagnosis(
