@@ -32,9 +32,15 @@ def measured_speeds(
 ) -> list[float] | None:
     """Each one's speed in rpm, from its signal alone; None if any is in doubt."""
     speeds = []
+    low, high = span[0] * _REACH * (1 - _SAME_SPEED), span[1] / _REACH * (1 + _SAME_SPEED)
     for recording in recordings:
         unstated = replace(recording, speed_rpm=None, tacho=None, speed_range_rpm=span)
-        if recording.n_samples < FEWEST_SAMPLES or not (hz := measure(unstated).shaft.hz):
+        if recording.n_samples < FEWEST_SAMPLES:
             return None
-        speeds.append(60 * hz)
+        shaft = measure(unstated).shaft
+        # With no lines to settle an octave, the speed that is like those in fit is the one.
+        usual = [hz for hz in shaft.rivals_hz if low <= 60 * hz <= high]
+        if not (shaft.hz or len(usual) == 1):
+            return None
+        speeds.append(60 * (shaft.hz or usual[0]))
     return speeds
