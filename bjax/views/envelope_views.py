@@ -11,7 +11,7 @@ from bjax.views.batch import SEARCHED_SHARE, Batch, peak_near
 #: How far from its place a line is sought, by a speed that is only stated: a nameplate's error
 #: adds to the slip.
 SPEED_TOLERANCE = 0.06
-_SLIP_TOLERANCE = 0.03  # by a measured speed; slip is 1 or 2%, and more under a light load
+_SLIP_TOLERANCE = 0.05  # by a measured speed; slip is 1 or 2%, and more in a damaged bearing
 HARMONICS = np.arange(1, 5)
 LINE_ROWS = (*FAULTS, "shaft")
 LEAD_COLUMNS = slice(13, 16)
