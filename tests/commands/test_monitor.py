@@ -37,7 +37,10 @@ def test_the_terminal_has_the_worst_first_and_says_what_is_new(bjax_command, tmp
     write(tmp_path, 4, severity=2)
     tonight = bjax_command("monitor", tmp_path, *store, *KNOWN).stdout
     _, worst, other, *_ = map(str.split, tonight.splitlines())
-    assert (worst[:4], other[:3]) == (["pump/DE", "alarm", "was", "ok"], ["fan/DE", "ok", "2025-03-04"])
+    assert (worst[:4], other[:3]) == (
+        ["pump/DE", "alarm", "was", "ok"],
+        ["fan/DE", "ok", "2025-03-04"],
+    )
     assert bjax_command("monitor", *store).stdout == tonight
     assert "none changed" in bjax_command("monitor", tmp_path, *store, *KNOWN).stdout
     marked = bjax_command("monitor", *store, "--mark", "pump", "repair", "2025-03-06", "--json")
@@ -47,6 +50,9 @@ def test_the_terminal_has_the_worst_first_and_says_what_is_new(bjax_command, tmp
 def test_mistakes_get_a_message(bjax_command, tmp_path):
     path, store = write(tmp_path, 0), tmp_path / "plant.db"
     assert "--store" in bjax_command("monitor", "--store", store, status=1).stderr
-    assert "its own" in bjax_command("monitor", path, "--store", store, "--csv", store, status=2).stderr
+    assert (
+        "its own"
+        in bjax_command("monitor", path, "--store", store, "--csv", store, status=2).stderr
+    )
     assert "velocity" in bjax_command("monitor", path, "--limit", "all", "x", "1", status=1).stderr
     assert not store.exists()
