@@ -9,7 +9,8 @@ import numpy as np
 
 from bjax.dsp.modulation_map import ModulationMap, Spectrum
 from bjax.dsp.spectra import peaks
-from bjax.dsp.speed.steadiness import MAINS_DRIFT, MAINS_HZ
+from bjax.dsp.speed.steadiness import MAINS_DRIFT
+from bjax.machine.parts import MAINS_HZ
 
 _SLOWEST_BIN = 4  # Below it a stretch holds too few cycles to tell a line from drift.
 _STRENGTH_DB = 4  # Up to here strength grows with the level, and then ever more slowly.

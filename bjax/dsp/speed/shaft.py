@@ -12,7 +12,8 @@ from bjax.dsp.modulation_map import ModulationMap, Spectrum
 from bjax.dsp.speed.candidates import RACE_ORDERS, Candidates, Lines, gather_lines, weigh_candidates
 from bjax.dsp.speed.motion import Motion, Source
 from bjax.dsp.speed.refinement import refine
-from bjax.dsp.speed.steadiness import MAINS_DRIFT, MAINS_HZ
+from bjax.dsp.speed.steadiness import MAINS_DRIFT
+from bjax.machine.parts import MAINS_HZ
 from bjax.recordings.recording import Recording
 
 _TOLERANCE, _USUAL_ERROR = 0.07, 0.025  # of a nameplate speed: slip and rounding

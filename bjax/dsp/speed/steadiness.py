@@ -12,7 +12,7 @@ from bjax.dsp.speed.shifts import best_path, fine_shifts, log_spectra, matches, 
 from bjax.dsp.speed.traces import FRAME, frame_spectra, line_traces
 
 #: The mains' frequencies, and the share of them within which grids keep.
-MAINS_HZ, MAINS_DRIFT = (50.0, 60.0), 2e-3
+MAINS_DRIFT = 2e-3  # A grid keeps within this share of its frequency.
 _PROBES, _FRAMES = 4, 4  # stretches looked at, and frames in each
 _REACH = 10  # cells from one frame to the next: about 45% a second
 _JUMP = 50  # cells from one stretch to the next; short of an octave, where harmonics match too

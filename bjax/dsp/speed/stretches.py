@@ -9,9 +9,10 @@ from scipy import fft
 
 from bjax.dsp.spectra import TINY, local_median, power
 from bjax.dsp.speed.shifts import log_spectra
-from bjax.dsp.speed.steadiness import MAINS_DRIFT, MAINS_HZ, Steadiness, jumps
+from bjax.dsp.speed.steadiness import MAINS_DRIFT, Steadiness, jumps
 from bjax.dsp.speed.traces import FRAME, frame_spectra, line_traces, moving_mean
 from bjax.dsp.speed.tracking import Track, by_angle, track_speed
+from bjax.machine.parts import MAINS_HZ
 
 _FEWEST_FRAMES = 6  # With fewer, a frame has too few others to be compared with.
 _LONG_FRAME = 6 * FRAME  # About the 32 turns that the measurement resolves.
