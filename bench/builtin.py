@@ -50,7 +50,7 @@ def plain_forest(examples: Examples):
 
 def relm(examples: Examples):
     """Each row is an image 8 values wide, with a second channel for what is not known."""
-    from bjax.relm.ensemble import fit_ensemble
+    from bjax.relm.fitting import fit_ensemble
     from bjax.relm.settings import RELMSettings
 
     ranks = QuantileTransformer(n_quantiles=64, random_state=0).fit(examples.rows)

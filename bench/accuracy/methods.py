@@ -85,8 +85,8 @@ class _FixedCNN:
     children take between them."""
 
     def __init__(self, table, classes, folds, settings, seed, jobs) -> None:
-        images, n_classes = as_images(table), int(classes.max()) + 1
-        self._statistics = pixel_statistics(images)
+        images, n_classes = as_images(table, settings.pixel_values), int(classes.max()) + 1
+        self._statistics, self._pixel_values = pixel_statistics(images), settings.pixel_values
         standard, rows = standardise(images, *self._statistics), np.arange(len(images))
         data = Images(standard, classes, n_classes, balancing_weights(classes), [rows])
         steps = settings.steps_a_learner(len(folds))
@@ -95,7 +95,7 @@ class _FixedCNN:
         self._child = trainer.train([Job(FIXED, 0)], N_LEARNERS * steps)
 
     def predict_proba(self, table, jobs) -> np.ndarray:
-        images = standardise(as_images(table), *self._statistics)
+        images = standardise(as_images(table, self._pixel_values), *self._statistics)
         return self._population.proba(self._child, images)[0]
 
 

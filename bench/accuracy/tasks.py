@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -156,8 +156,8 @@ def bearings(draws: int = 5) -> list[Fold]:
     return folds
 
 
-def adi_speed() -> list[Fold]:
-    adi = recordings("adi")
+def adi_speed(unit: str | None = None) -> list[Fold]:
+    adi = [replace(r, unit=unit) for r in recordings("adi")]
     return [
         Fold(
             [r for r in adi if r.speed_rpm != rpm],
@@ -187,7 +187,12 @@ EIGHT_TASKS = {
     "few": few,
     "machine": machine,
 }
-TASKS = EIGHT_TASKS | {"adi-speed": adi_speed, "adi-severity": adi_severity, "bearings": bearings}
+TASKS = EIGHT_TASKS | {
+    "adi-speed": adi_speed,
+    "adi-speed-volts": partial(adi_speed, "V"),
+    "adi-severity": adi_severity,
+    "bearings": bearings,
+}
 
 
 def score(task: str, fold: Fold, labels: Sequence[str], probabilities: np.ndarray) -> float:

@@ -18,7 +18,7 @@ import bjax
 from bench.data import data_folder, recordings
 from bench.papers import controller
 from bench.papers.protocol import SPLITS, Fold, Study, make_fold, network, section, spread
-from bjax.relm.learner import fit_relm
+from bjax.relm.fitting import fit_relm
 from bjax.relm.settings import RELMSettings
 from bjax.training.settings import choose_settings
 from bjax.views.image import as_images

@@ -12,7 +12,8 @@ import numpy as np
 
 from bench.peers import peer_python
 from bjax.relm.batches import TrainingSet
-from bjax.relm.child import LARGEST, Frame, pad
+from bjax.relm.child import LARGEST, pad
+from bjax.relm.frame import Frame
 from bjax.relm.settings import PRESETS
 from bjax.relm.space import CHOICES, from_actions
 from bjax.relm.trainer import ADAM_EPSILON, Job, learning_rates, make_trainer

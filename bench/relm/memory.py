@@ -12,7 +12,7 @@ import numpy as np
 
 from bench.relm.children import FRAME, PAPER_WINDOWS, SETTINGS
 from bench.results import markdown_table
-from bjax.relm.ensemble import fit_ensemble
+from bjax.relm.fitting import fit_ensemble
 from bjax.relm.space import Layer
 
 

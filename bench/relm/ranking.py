@@ -24,7 +24,9 @@ def rank(task):
     settings = choose_settings("relm")
     data = training_set(TASKS[task]()[0].train, settings, seed=0, jobs=-1)
     training, validation = (list(side) for side in zip(*data.folds, strict=True))
-    images = as_images({name: data.table[name] for name in data.framing.views})
+    images = as_images(
+        {name: data.table[name] for name in data.framing.views}, settings.learner.pixel_values
+    )
     images, weight = standardise(images, *pixel_statistics(images)), balancing_weights(data.classes)
     prepared = TrainingSet(images, data.classes, len(data.labels), weight, training)
 

@@ -53,18 +53,14 @@ def left_out_faults(method: str, rigs: list[str]) -> Table:
 
 
 def other_machines(method: str, rigs: list[str]) -> Table:
-    """A model of one rig on the others, beside `inspect`. It reads their first channel."""
+    """A model of one rig on the others, beside `inspect`."""
     surveys = {"CWRU": by_type(cwru_at_12_khz()), "HIT": by_type(recordings("hit"))}
     rows = []
     for rig, survey in surveys.items():
         model, others = bjax.train(survey, method), [name for name in rigs if rig not in name]
         for name, judge in ((f"a {rig} model", model.diagnose), ("`inspect`", bjax.inspect)):
-            answers = verdicts(lambda r, judge=judge: judge(_one_channel(r)).verdict, others)
+            answers = verdicts(lambda r, judge=judge: judge(r).verdict, others)
             rows.append([f"all but {rig}", name, *shares(list(answers.values()))])
     in_hertz = [replace(r, speed_rpm=r.speed_rpm / 60) for r in labelled("HIT")]
     pairs = [(r.label, model.diagnose(r).verdict) for r in in_hertz]
     return ["Sets", "by", *OUTCOMES], [*rows, ["HIT, speed in Hz", "a HIT model", *shares([pairs])]]
-
-
-def _one_channel(recording: bjax.Recording) -> bjax.Recording:
-    return replace(recording, signal=recording.signal[:1], channels=recording.channels[:1])

@@ -72,7 +72,6 @@ def each_source(
     channel: str | None = None,
     jobs: int = -1,
     scheduler: str | None = None,
-    uses_jax: bool = False,
 ) -> Iterator[T | Failure]:
     """`work(recording, jobs=...)` for each source in order, or a Failure whatever goes wrong.
 
@@ -80,9 +79,8 @@ def each_source(
     `scheduler`, share the recordings; a lone recording gets all the cores. `work` may be pickled.
     """
     cores = thread_count(jobs)
-    # Short recordings are many small steps, which threads can hardly overlap. JAX needs one
-    # process: it has threads of its own, and claims the GPU.
-    processes = 0 if uses_jax else min(cores, len(sources) // _RECORDINGS_A_PROCESS)
+    # Short recordings are many small steps, which threads can hardly overlap.
+    processes = min(cores, len(sources) // _RECORDINGS_A_PROCESS)
     if processes > 1 and jobs < 0:
         from joblib import cpu_count  # It knows a container's quota, but is slow to import.
 
@@ -110,18 +108,12 @@ def each_recording(
     options: Metadata,
     jobs: int,
     scheduler: str | None,
-    uses_jax: bool = False,
 ) -> Iterator[R | Failure]:
     """`each_source` for files, folders and manifests, with a warning on each repeated signal."""
     first_seen: dict[str, str] = {}
     sources = find_sources(inputs, options)
     outcomes = each_source(
-        partial(_with_fingerprint, work),
-        sources,
-        channel=channel,
-        jobs=jobs,
-        scheduler=scheduler,
-        uses_jax=uses_jax,
+        partial(_with_fingerprint, work), sources, channel=channel, jobs=jobs, scheduler=scheduler
     )
     for outcome, source in zip(outcomes, sources, strict=True):
         if isinstance(outcome, Failure):

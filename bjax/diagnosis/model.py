@@ -14,7 +14,6 @@ from bjax.diagnosis.verdict import Diagnosis, diagnose
 from bjax.model import file as model_file
 from bjax.model.assessment import Assessor
 from bjax.model.file import Provenance
-from bjax.model.methods import METHODS
 from bjax.reading.intake import PathLike, Signal, one_recording
 from bjax.reading.metadata import Metadata, Reading, with_reading_keywords
 
@@ -70,7 +69,7 @@ class Model:
             or what `inspect` would say where no label fits.
 
         Raises:
-            InputError: If the signal cannot be read, or has other channels than the model reads.
+            InputError: If the signal cannot be read, or a model of several channels gets others.
         """
         recording = one_recording(signal, self.channel, Metadata.parse(**reading))
         return diagnose(recording, self.classifier, self.fault_types, self.identity, jobs, traces)
@@ -98,13 +97,7 @@ class Model:
         """
         work = partial(self.diagnose, traces=traces)
         results = each_recording(
-            work,
-            inputs,
-            self.channel,
-            Metadata.parse(**reading),
-            jobs,
-            scheduler,
-            self.method in METHODS and METHODS[self.method].uses_jax,
+            work, inputs, self.channel, Metadata.parse(**reading), jobs, scheduler
         )
         return Results(results)
 

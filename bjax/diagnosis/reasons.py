@@ -41,6 +41,7 @@ class Code(StrEnum):
     DISAGREEMENT = auto()
     RESTS_ON_LINES = auto()
     NARROWER_THAN_MODEL = auto()
+    ONE_CHANNEL_HEARD = auto()
     SHORTER_THAN_WINDOW = auto()
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from bjax.diagnosis.decision import Decision, decide
 from bjax.diagnosis.examination import Examination, examine
+from bjax.diagnosis.findings import channel_name
 from bjax.diagnosis.healthy import unexcused
 from bjax.diagnosis.inspection import as_result
 from bjax.diagnosis.opinion import OWN_MACHINE, Opinion, shows, weigh
@@ -44,12 +45,8 @@ def diagnose(
     """`model` is the identity, and `examined` the recording's examination, if it is at hand."""
     recording = usable(recording)
     examined = examined or examine(measure(recording, jobs))
-    [assessed] = classifier.assess([recording], jobs, [examined.measured])
-    chances = dict(zip(classifier.labels, assessed.probabilities.tolist(), strict=True))
     framing = classifier.framing
-    out_of_depth = _out_of_depth(recording, framing, assessed)
-    other_recorder = framing.rate < _HIGHEST_RATE and abs(recording.fs / framing.rate - 1) > 0.01
-    opinion = Opinion(chances, fault_types, out_of_depth, assessed.novelty, other_recorder)
+    opinion, assessed, of_channels = _hear(recording, classifier, fault_types, examined, jobs)
     lines = examined.decision
     if not opinion.out_of_depth:
         lines = _on_its_own_machine(examined, framing, classifier.healthy)
@@ -69,7 +66,7 @@ def diagnose(
 
     seen = as_result(examined, traces)
     warnings = [warning for warning in seen.warnings if warning != seen.reason]
-    warnings += map(word, [*_cautions(recording, framing), *remarks])
+    warnings += map(word, [*_cautions(recording, framing), *of_channels, *remarks])
     why, code = word(decided.reason), str(decided.reason.code)
     best = classifier.labels.index(opinion.label)
     return Diagnosis(
@@ -77,7 +74,7 @@ def diagnose(
             replace(seen, verdict=decided.verdict, reason=why, reason_code=code, warnings=warnings)
         ),
         confidence=opinion.confidence,
-        probabilities=chances,
+        probabilities=opinion.chances,
         agreement=float((assessed.windows.argmax(axis=1) == best).mean()),
         n_windows=len(assessed.windows),
         disagrees=disagrees,
@@ -85,6 +82,36 @@ def diagnose(
         novelty=assessed.novelty,
         model=model,
     )
+
+
+def _hear(
+    recording: Recording,
+    classifier: Assessor,
+    fault_types: dict[str, list[str]],
+    examined: Examination,
+    jobs: int,
+) -> tuple[Opinion, Assessment, list[Reason]]:
+    """The model's opinion. One that reads a single channel is asked about each of several, and is
+    heard on the likeliest to be damaged of those that it knows, or else on the least strange."""
+    framing, parts = classifier.framing, [recording]
+    if framing.n_channels == 1 < len(recording.signal):
+        parts = [replace(recording, signal=x[None], channels=()) for x in recording.signal]
+    assessed = classifier.assess(parts, jobs, [examined.measured] * len(parts))
+    other_recorder = framing.rate < _HIGHEST_RATE and abs(recording.fs / framing.rate - 1) > 0.01
+    opinions = [
+        Opinion(
+            dict(zip(classifier.labels, each.probabilities.tolist(), strict=True)),
+            fault_types,
+            _out_of_depth(recording, framing, each),
+            each.novelty,
+            other_recorder,
+        )
+        for each in assessed
+    ]
+    ranks = [-o.novelty if o.out_of_depth else 1 + o.chance_of_damage for o in opinions]
+    best = ranks.index(max(ranks))
+    remark = Reason(Code.ONE_CHANNEL_HEARD, channel=channel_name(examined.measured, best))
+    return opinions[best], assessed[best], [remark] * (len(parts) > 1)
 
 
 def _on_its_own_machine(examined: Examination, framing: Intake, healthy: HealthySigns) -> Decision:

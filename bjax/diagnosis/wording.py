@@ -39,6 +39,8 @@ _SENTENCES: dict[str, str] = {
     Code.RESTS_ON_LINES: "{why}, so this rests on the fault lines alone",
     Code.NARROWER_THAN_MODEL: "{fs:g} Hz gives a narrower band than the model's {rate:g} Hz",
     Code.SHORTER_THAN_WINDOW: "shorter than the model's window of {seconds:.2g} s",
+    Code.ONE_CHANNEL_HEARD: "the model reads one channel, and its answer is for {channel}; "
+    "the lines are of all",
     # The measuring step's remarks.
     "tacho_unusable": "the tacho's pulses are too few or too irregular, so it was not used",
     "tacho_silent": "the tacho shows no turning; if the machine was running, check the tacho",

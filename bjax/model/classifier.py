@@ -102,7 +102,7 @@ class Classifier:
         return {"version": 2} | msgspec.to_builtins(header), nest(
             learner=self.learner.to_arrays(),
             novelty=vars(self.novelty),
-            guide=self.guide.weights | {"say": self.guide.say},
+            guide=self.guide.to_arrays(),
         )
 
 
@@ -129,9 +129,9 @@ def unpack(meta: dict[str, Any], arrays: dict[str, np.ndarray]) -> Classifier:
     require(min(*vars(framing.demodulation).values(), *novelty["allowance"]) > 1e-3, "constants")
     require(framing.demodulation.edge_share < 0.25, "edge share")
     require(all(line.hz > 0 and (line.order or 1) > 0 for line in header.healthy.lines), "lines")
+    require(np.all(np.diff(guide["sound"], prepend=-1) > 0), "sound classes")
     assert load
-    say = guide.pop("say")
-    parts = load(section(arrays, "learner")), Novelty(**novelty), Guide(guide, say)
+    parts = load(section(arrays, "learner")), Novelty(**novelty), Guide.from_arrays(guide)
     made = Classifier(labels, framing, *parts, header.exponent, header.healthy)
     chirp = np.tile(np.sin(np.arange(256.0) ** 2), (framing.n_channels, 1))
     [tried] = made.assess_turning([Recording(chirp, framing.rate)], [Rotation(None)])

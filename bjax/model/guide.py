@@ -1,7 +1,8 @@
-"""A small model of the envelope's lines alone, which has more say the stranger a spectrum is.
+"""Small models beside the learner: of the envelope's lines, and of how far the shaft shakes.
 
 A learner tells one machine's bearings apart partly by their resonances, which mislead on any
 other. Where the lines lie carries over, and a linear model of a few numbers cannot memorise much.
+Grades of unbalance differ in one number, which a learner overlooks among hundreds.
 """
 
 from __future__ import annotations
@@ -13,13 +14,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from bjax.views.envelope_views import LEAD_COLUMNS, LINE_ROWS
+from bjax.storage.sections import nest, section
+from bjax.views.envelope_views import HARMONICS, LEAD_COLUMNS, LINE_ROWS
 from bjax.views.table import Table
 from bjax.views.weights import balancing_weights
 
-# Rows: novelties, and the guide's share of the answer at each. Spectra of the training machine
-# lie under the first, and other machines' over the second.
-_SAY = ((0.7, 1.0), (0.3, 0.9))
+# Spectra of the training machine lie under the first novelty, and other machines' over the second.
+_NOVELTIES = (0.7, 1.0)
 _LEAST_PROBABILITY = 1e-3  # so that a learner's zero is no veto
 _MOST_ROWS_A_CLASS = 400  # are plenty for so few weights
 
@@ -36,13 +37,24 @@ def _orders(order_spectrum: np.ndarray) -> np.ndarray:
     return fine - fine.max(axis=1, keepdims=True)
 
 
+def _displacement(levels: np.ndarray) -> np.ndarray:
+    """At the shaft's rate, in the channel where it is largest."""
+    return levels[..., len(HARMONICS), None].max(axis=1)
+
+
 class _Source(NamedTuple):
     features: Callable[[np.ndarray], np.ndarray]
     ridge: float  # against the mean loss; more features need more
+    say: tuple[float, float]  # its share of the answer at each of _NOVELTIES
 
 
-# By view, the better first: leads hold for any bearing, and orders for the one trained on.
-_SOURCES = {"fault_lines": _Source(_leads, 0.01), "order_spectrum": _Source(_orders, 0.1)}
+_SOURCES = {
+    "fault_lines": _Source(_leads, 0.01, (0.3, 0.9)),
+    "order_spectrum": _Source(_orders, 0.1, (0.5, 0.9)),
+    "levels": _Source(_displacement, 0.002, (0.5, 0.5)),
+}
+# The better first: leads hold for any bearing, and orders for the one trained on.
+_LINE_VIEWS = ("fault_lines", "order_spectrum")
 
 
 def _softmax_regression(x: np.ndarray, labels: np.ndarray, ridge: float) -> np.ndarray:
@@ -68,40 +80,70 @@ def _softmax_regression(x: np.ndarray, labels: np.ndarray, ridge: float) -> np.n
     return minimize(loss, start, jac=True, method="L-BFGS-B").x.reshape(x.shape[1], -1)
 
 
+def _fit_view(
+    view: str, table: Table, labels: np.ndarray, classes: np.ndarray
+) -> np.ndarray | None:
+    """Weights for `classes`, unless one of them has no row in which the view is known."""
+    x = _SOURCES[view].features(table[view]).astype(np.float64)
+    known = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(x).all(axis=1)))
+    by_class = [known[labels[known] == label][:_MOST_ROWS_A_CLASS] for label in classes]
+    if len(classes) < 2 or not all(map(len, by_class)):
+        return None
+    rows = np.concatenate(by_class)
+    centre, spread = x[rows].mean(axis=0), np.maximum(x[rows].std(axis=0), 1e-3)
+    standard, numbers = (x[rows] - centre) / spread, np.searchsorted(classes, labels[rows])
+    fitted = _softmax_regression(standard, numbers, _SOURCES[view].ridge)
+    slopes = fitted[:-1] / spread[:, None]
+    return np.vstack([slopes, fitted[-1] - centre @ slopes])
+
+
 @dataclass(frozen=True)
 class Guide:
-    """`weights` holds a softmax regression (features + 1, classes) for each view that it reads.
+    """Softmax regressions that steer a learner's probabilities.
 
-    `say` is (2, knots): novelties, and its share of the answer at each.
+    Args:
+        weights: (features + 1, classes) for each view that it reads, the bias last.
+        says: (2, knots) for each of them: novelties, and its share of the answer at each.
+        sound: The numbers of the classes whose bearings are sound. Levels choose among these
+            alone, so that they never decide whether a bearing is damaged.
     """
 
     weights: dict[str, np.ndarray]
-    say: np.ndarray
+    says: dict[str, np.ndarray]
+    sound: np.ndarray
 
     @classmethod
-    def fit(cls, table: Table, labels: np.ndarray, n_classes: int) -> Guide:
-        """It reads each of its views that `table` has for some rows of every class."""
-        weights = {}
-        for view in [view for view in _SOURCES if view in table and n_classes > 1]:
-            x = _SOURCES[view].features(table[view]).astype(np.float64)
-            known = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(x).all(axis=1)))
-            by_class = [known[labels[known] == label] for label in range(n_classes)]
-            if all(map(len, by_class)):
-                rows = np.concatenate([each[:_MOST_ROWS_A_CLASS] for each in by_class])
-                centre, spread = x[rows].mean(axis=0), np.maximum(x[rows].std(axis=0), 1e-3)
-                standard = (x[rows] - centre) / spread
-                fitted = _softmax_regression(standard, labels[rows], _SOURCES[view].ridge)
-                slopes = fitted[:-1] / spread[:, None]
-                weights[view] = np.vstack([slopes, fitted[-1] - centre @ slopes])
-        return cls(weights, np.array(_SAY))
+    def fit(cls, table: Table, labels: np.ndarray, is_sound: np.ndarray) -> Guide:
+        """It reads each of its views that `table` has. `is_sound` is (classes,)."""
+        sound, weights = np.flatnonzero(is_sound), {}
+        for view in [view for view in _SOURCES if view in table]:
+            classes = np.arange(len(is_sound)) if view in _LINE_VIEWS else sound
+            if (fitted := _fit_view(view, table, labels, classes)) is not None:
+                weights[view] = fitted
+        return cls(weights, {v: np.array([_NOVELTIES, _SOURCES[v].say]) for v in weights}, sound)
 
     def steer(self, probabilities: np.ndarray, table: Table, novelty: np.ndarray) -> np.ndarray:
-        """The weighted geometric mean of a learner's (rows, classes) probabilities and its own."""
-        logits = np.full(probabilities.shape, np.nan)
-        for view in [view for view in _SOURCES if view in self.weights]:
-            x = _SOURCES[view].features(table[view])
-            own = np.einsum("rf,fc->rc", x, self.weights[view][:-1]) + self.weights[view][-1]
-            logits = np.where(np.isnan(logits), own, logits)
-        say = np.interp(novelty, *self.say)[:, None]
-        mixed = (1 - say) * np.log(probabilities + _LEAST_PROBABILITY) + say * logits
-        return np.where(np.isnan(mixed), probabilities, softmax(mixed, axis=1))
+        """Weighted geometric means of a learner's (rows, classes) probabilities and its own."""
+        steered = np.array(probabilities, float)
+        for view in [view for view in reversed(_LINE_VIEWS) if view in self.weights]:
+            mixed = self._mix(view, probabilities, table, novelty)
+            np.copyto(steered, mixed, where=~np.isnan(mixed))
+        if "levels" in self.weights:
+            sound = steered[:, self.sound]
+            mixed = self._mix("levels", sound, table, novelty) * sound.sum(axis=1, keepdims=True)
+            steered[:, self.sound] = np.where(np.isnan(mixed), sound, mixed)
+        return steered
+
+    def _mix(self, view: str, chances: np.ndarray, table: Table, novelty: np.ndarray) -> np.ndarray:
+        """NaN in the rows where the view is not known."""
+        x, weights = _SOURCES[view].features(table[view]), self.weights[view]
+        logits = np.einsum("rf,fc->rc", x, weights[:-1]) + weights[-1]
+        say = np.interp(novelty, *self.says[view])[:, None]
+        return softmax((1 - say) * np.log(chances + _LEAST_PROBABILITY) + say * logits, axis=1)
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return nest(weights=self.weights, say=self.says) | {"sound": self.sound}
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Guide:
+        return cls(section(arrays, "weights"), section(arrays, "say"), arrays["sound"])

@@ -48,7 +48,6 @@ class Method:
         evaluated_folds: How many folds an evaluation runs unless told; None is all.
         most_inner_folds: The limit of the setting `inner_folds`.
         device: Says where it computes, if that may be anywhere but the CPU.
-        uses_jax: If so, a batch must stay in one process.
     """
 
     name: str
@@ -59,7 +58,6 @@ class Method:
     evaluated_folds: int | None = None
     most_inner_folds: int = 100
     device: Callable[[], str] | None = None
-    uses_jax: bool = False
 
 
 @dataclass(frozen=True)
@@ -91,7 +89,7 @@ METHODS = {
     ),
     "relm": Method(
         "relm",
-        _Lazy("bjax.relm.learner:fit_relm"),
+        _Lazy("bjax.relm.fitting:fit_relm"),
         {
             "default": Preset(learner=relm.PRESETS["default"], inner_folds=4),
             "paper": Preset(_paper_views(1024), relm.PRESETS["paper"], 4, line_guide=False),
@@ -101,6 +99,5 @@ METHODS = {
         evaluated_folds=1,  # The search is repeated in each.
         most_inner_folds=4,  # One for each controller.
         device=_Lazy("bjax.relm.device:describe_device"),
-        uses_jax=True,
     ),
 }

@@ -20,7 +20,6 @@ from bjax.diagnosis.model import Model
 from bjax.diagnosis.verdict import diagnose
 from bjax.dsp.measurement import measure
 from bjax.errors import InputError, printable
-from bjax.model.methods import METHODS
 from bjax.monitoring.indicators import Indicators, take_indicators
 from bjax.monitoring.places import Place, find_place
 from bjax.monitoring.stamps import Stamp, day_comes_first, find_stamp, written_date
@@ -112,7 +111,6 @@ def take_sources(
         channel=model.channel if model else None,
         jobs=jobs,
         scheduler=scheduler,
-        uses_jax=bool(model and model.method in METHODS and METHODS[model.method].uses_jax),
     )
     committed = monotonic()
     for at, result in zip(new, results, strict=True):

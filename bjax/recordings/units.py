@@ -19,7 +19,8 @@ ACCELERATION = {
     "ug": STANDARD_GRAVITY / 1e6,
     **{f"{unit}/s^2": metres for unit, metres in LENGTH.items()},
 }
-SIGNAL_UNITS = (*ACCELERATION, *VELOCITY, *LENGTH, "V", "mV", "Pa", "counts")
+VOLTS = {"V": 1.0, "mV": 1e-3}
+SIGNAL_UNITS = (*ACCELERATION, *VELOCITY, *LENGTH, *VOLTS, "Pa", "counts")
 SECONDS = {
     **dict.fromkeys(["h", "hr", "hour", "hours"], 3600.0),
     **dict.fromkeys(["min", "mins", "minute", "minutes"], 60.0),

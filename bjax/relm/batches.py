@@ -68,8 +68,8 @@ class Batches:
         for rows in self.rows(subset, steps):
             images = self._data.images[rows]
             if self._settings.line_swaps:  # so that no child leans on one view alone
-                swapped = rng.random(images.shape[:3]) < self._settings.line_swaps
-                images[swapped] = np.roll(images, 1, axis=1)[swapped]
+                swapped = rng.random((*images.shape[:4], 1)) < self._settings.line_swaps
+                images = np.where(swapped, np.roll(images, 1, axis=1), images)
             if len(self._noise):
                 images += self._noise[rng.integers(NOISE_IMAGES, size=rows.shape)]
             yield images, self._data.labels[rows].astype(np.int32)

@@ -1,9 +1,9 @@
-"""The child network, and its weights in their plain and their padded form."""
+"""The child network as it trains: padded to the largest, so that all share one program."""
 
 from __future__ import annotations
 
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import flax.linen as nn
 import jax
@@ -11,58 +11,12 @@ import jax.numpy as jnp
 import numpy as np
 
 from bjax.relm.convolution import Cut, convolve, patches, tile_taps
+from bjax.relm.frame import EPSILON, GROUP, Frame, Shapes, Weights
 from bjax.relm.space import FILTERS, KERNELS, N_LAYERS, Architecture, Layer
 
-Weights = dict[str, np.ndarray]
-Shapes = dict[str, tuple[int, ...]]
-
-GROUP = min(FILTERS)  # channels normalised together, so that padding fills whole groups
-EPSILON = 1e-5
 LARGEST: Architecture = (Layer(max(KERNELS), max(FILTERS)),) * N_LAYERS
 CENTRE = (np.arange(9) == 4).reshape(3, 3, 1, 1).astype(np.float32)
 NEVER = -1e9  # the bias of a class that is only padding
-
-
-class Frame(NamedTuple):
-    """What all children of a fit have in common."""
-
-    image_shape: tuple[int, ...]  # height, width, channels
-    n_classes: int
-    poolings: int  # how many layers, from the first, end in 2 x 2 max pooling
-    global_average: bool  # over positions, before the dense layer
-
-    def shapes(self, architecture: Architecture) -> Shapes:
-        """The name and shape of each weight of a child."""
-        *grid, channels = self.image_shape
-        shapes: Shapes = {}
-        for index, (kernel, filters) in enumerate(architecture):
-            shapes[f"kernel{index}"] = (kernel, kernel, channels, filters)
-            shapes[f"scale{index}"] = shapes[f"offset{index}"] = (filters,)
-            channels = filters
-            grid = [(size + size % 2) // (2 if index < self.poolings else 1) for size in grid]
-        dense = (*([1, 1] if self.global_average else grid), channels, self.n_classes)
-        return shapes | {"dense": dense, "bias": (self.n_classes,)}
-
-    def padded(self) -> Frame:
-        """With classes added up to a multiple of 16, so that most data share compiled programs."""
-        return self._replace(n_classes=self.n_classes + -self.n_classes % 16)
-
-
-def initial_weights(shapes: Shapes, rng: np.random.Generator) -> Weights:
-    """He-normal kernels, unit scales, and zeros for the rest."""
-    weights = {}
-    for name, shape in shapes.items():
-        if name.startswith("kernel"):
-            value = rng.standard_normal(shape, np.float32) * np.sqrt(2 / np.prod(shape[:-1]))
-        else:
-            value = np.full(shape, name.startswith("scale"))
-        weights[name] = value.astype(np.float32)
-    return weights
-
-
-def architecture_of(weights: Weights) -> Architecture:
-    shapes = (weights[f"kernel{index}"].shape for index in range(N_LAYERS))
-    return tuple(Layer(shape[0], shape[-1]) for shape in shapes)
 
 
 def _window(name: str, inner: tuple[int, ...], outer: tuple[int, ...]) -> tuple[slice, ...]:
@@ -101,6 +55,11 @@ class Child(nn.Module):
     trim: bool
     dtype: Any = jnp.float32  # of the convolutions' matrix products
 
+    @property
+    def _reads_patches(self) -> bool:
+        """Whether the first layer has too few inputs for Winograd's method to pay."""
+        return self.frame.image_shape[-1] < GROUP
+
     @nn.nowrap
     def variables_of(self, weights: Any, architecture: jax.Array) -> dict[str, Any]:
         """Padded weights as `apply` takes them: the kernels are cut to size and laid out as taps.
@@ -110,7 +69,7 @@ class Child(nn.Module):
         params = dict(weights)
         for index, (size, _) in enumerate(architecture):
             kernel = weights[f"kernel{index}"] * jnp.where(size == 1, CENTRE, 1)
-            if index == 0:  # it has too few inputs for Winograd's method to pay
+            if index == 0 and self._reads_patches:
                 taps = jnp.stack([kernel.reshape(-1, kernel.shape[-1])] * 4)
             else:
                 taps = tile_taps(kernel, (size > 1) | (not self.trim))
@@ -122,11 +81,11 @@ class Child(nn.Module):
         w, x, inputs = self.variables["params"], images, jnp.asarray(0)
         for index, (size, filters) in enumerate(architecture):
             x = jnp.pad(x, ((0, 0), (0, x.shape[1] % 2), (0, x.shape[2] % 2), (0, 0)))
-            if index == 0:
+            if index == 0 and self._reads_patches:
                 x, size = patches(x), 1
                 sizes = product([1], [x.shape[-1]], FILTERS)
             else:
-                sizes = product(KERNELS, FILTERS, FILTERS)
+                sizes = product(KERNELS, FILTERS if index else [x.shape[-1]], FILTERS)
             cuts = tuple(Cut(*each) for each in sizes)[0 if self.trim else -1 :]
             fits = (np.array(cuts) >= jnp.array([[size, inputs, filters]])).all(1)
             x = convolve(cuts, index < self.frame.poolings, fits.argmax(), x, w[f"kernel{index}"])

@@ -13,15 +13,20 @@ import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from joblib import Parallel, delayed
 
-from bjax.relm.child import LARGEST, Child, Frame, Weights, architecture_of, pad
+from bjax.relm.child import LARGEST, Child, pad
+from bjax.relm.frame import Frame, Weights, architecture_of
+from bjax.relm.inference import children_proba
 
 # A CPU repays the compiling of a trimmed `Child` once this many pixels have gone through it.
-PIXELS_TO_TRIM = 10_000_000
+PIXELS_TO_TRIM = 2_000_000
+# NumPy scores children on images this small before JAX has compiled a program for it.
+NUMPY_PIXELS = 256
 CPU_PIXELS = 8 * 1024  # that go through a child at a time, so that its arrays stay in cache
 GPU_PIXELS = 4 * 1024 * 1024  # that go through all the children on a GPU at a time
 GPU_CHILDREN = 40
 # Tuning these products for a GPU takes longer than it saves, and may choose differently each time.
 COMPILER_OPTIONS = {"xla_gpu_autotune_level": 0, "xla_gpu_enable_triton_gemm": False}
+COMPILER_OPTIONS |= {"xla_cpu_prefer_vector_width": 512}
 SLICES_PER_CALL = 4
 EACH, ALL = PartitionSpec("children"), PartitionSpec()
 
@@ -97,6 +102,12 @@ class Population:
 
     def proba(self, children: Sequence[Weights], images: np.ndarray) -> np.ndarray:
         """Probabilities (children, n, classes) of standardised images (n, H, W, C)."""
+        if self.plan.width == 1 and images.shape[1] * images.shape[2] <= NUMPY_PIXELS:
+            return children_proba(self.frame, children, images, self._n_jobs)
+        return self.compiled_proba(children, images)
+
+    def compiled_proba(self, children: Sequence[Weights], images: np.ndarray) -> np.ndarray:
+        """`proba`, on the plan's devices."""
         plan, n_classes = self.plan, self.frame.n_classes
         per_call = SLICES_PER_CALL * plan.rows
 

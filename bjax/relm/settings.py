@@ -26,19 +26,20 @@ class RELMSettings(Checked):
     soft_accuracy: bool = True  # score the probability of the right class, not the hit
     validation_rows: Count = 512  # at most this many score a child
 
+    pixel_values: Annotated[int, Meta(ge=1, le=256)] = 16  # of the views, as one pixel's channels
     # How many layers, from the first, end in 2 x 2 max pooling.
-    poolings: Annotated[int, Meta(ge=0, le=N_LAYERS)] = 3
+    poolings: Annotated[int, Meta(ge=0, le=N_LAYERS)] = 0
     global_average: bool = False  # before the dense layer; it forgets where a value is
-    search_steps: Count = 60  # optimiser steps of a child on trial
-    final_steps: Count = 300  # and of a base learner
+    search_steps: Count = 40  # optimiser steps of a child on trial
+    final_steps: Count = 400  # and of a base learner
     # Train each base learner anew on all rows. A fold's child may have met only one speed.
     refit: bool = True
     batch_size: Annotated[int, Meta(ge=1, le=4096)] = 64  # twenty batches are in memory at once
     learning_rate: Annotated[float, Meta(gt=0, le=1)] = 0.005
     weight_decay: Annotated[float, Meta(ge=0, le=100)] = 0.05
     label_smoothing: ShareUnderOne = 0.05
-    input_noise: Annotated[float, Meta(ge=0, le=10)] = 0.3  # in standard deviations of a pixel
-    line_swaps: ShareUnderOne = 0.25  # chance that a line of a training image is another image's
+    input_noise: Annotated[float, Meta(ge=0, le=10)] = 0.5  # in standard deviations of a pixel
+    line_swaps: ShareUnderOne = 0.25  # chance that a training pixel's values are another image's
 
     stacker_steps: Count = 600
     stacker_share: Share = 0.5  # of the answer; the rest is the base learners' mean
@@ -60,6 +61,7 @@ PRESETS = {
         children_per_update=1,
         exploration=0.8,
         soft_accuracy=False,
+        pixel_values=1,
         poolings=3,
         global_average=True,
         search_steps=100,

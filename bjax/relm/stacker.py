@@ -1,33 +1,23 @@
-"""The sparse network that turns the base learners' probabilities into one answer."""
+"""Training the sparse network that turns the base learners' probabilities into one answer."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 import flax.linen as nn
 import jax
-import jax.numpy as jnp
 import numpy as np
 import optax
 
 from bjax.relm.batches import draw_rows
-from bjax.relm.child import Shapes, Weights, initial_weights
+from bjax.relm.frame import Weights, initial_weights
+from bjax.relm.inference import HIDDEN, stacker_logits, stacker_shapes
 
-HIDDEN = (64, 32, 16)
 DROPOUT = 0.5
 BATCH = 128
 STEPS_PER_CALL = 100
-ROWS_PER_CALL = 1024
 LEARNING_RATE = 0.01
-
-
-def stacker_shapes(n_learners: int, n_classes: int) -> Shapes:
-    shapes: Shapes = {}
-    for index, shape in enumerate(pairwise((n_learners * n_classes, *HIDDEN, n_classes))):
-        shapes |= {f"kernel{index}": shape, f"bias{index}": shape[1:]}
-    return shapes
 
 
 class Stacker(nn.Module):
@@ -38,12 +28,7 @@ class Stacker(nn.Module):
         """Logits of `base` (n, learners, classes); `kept` (n, hidden units) is dropout's mask."""
         shapes = stacker_shapes(*base.shape[1:])
         w = {name: self.param(name, nn.initializers.zeros, shape) for name, shape in shapes.items()}
-        x = base.reshape(len(base), -1)
-        for index, (first, last) in enumerate(pairwise(np.cumsum((0, *HIDDEN)))):
-            x = nn.relu(x @ w[f"kernel{index}"] + w[f"bias{index}"])
-            if kept is not None:
-                x = x * kept[:, first:last] / (1 - DROPOUT)
-        return x @ w[f"kernel{len(HIDDEN)}"] + w[f"bias{len(HIDDEN)}"]
+        return stacker_logits(w, base, None if kept is None else kept / (1 - DROPOUT))
 
 
 _OPTIMISER = optax.flatten(optax.adam(LEARNING_RATE))
@@ -89,21 +74,3 @@ def train_stackers(
             carry = _advance(carry, (inputs[rows], labels[rows].astype(np.int32), kept))
         stackers.append(jax.device_get(carry[0]))
     return stackers
-
-
-@jax.jit
-def _proba(weights: Any, base: jax.Array) -> jax.Array:
-    logits = jnp.asarray(Stacker().apply({"params": weights}, base))
-    return nn.softmax(nn.log_sigmoid(logits))  # the sigmoids, scaled to sum to 1
-
-
-def stack(weights: Weights, base: np.ndarray, share: float) -> np.ndarray:
-    """(n, classes): `share` of the stacker's answer to `base`, the rest the learners' mean."""
-    n = base.shape[1]
-    inputs = np.pad(
-        base.transpose(1, 0, 2), ((0, ROWS_PER_CALL - n % ROWS_PER_CALL), (0, 0), (0, 0))
-    )
-    chunks = inputs.reshape(-1, ROWS_PER_CALL, *inputs.shape[1:])
-    stacked = np.concatenate([_proba(weights, chunk) for chunk in chunks])[:n]
-    proba = share * stacked + (1 - share) * base.mean(0, dtype=np.float64)
-    return proba / proba.sum(1, keepdims=True)

@@ -34,7 +34,8 @@ class TrainingSet(NamedTuple):
     """`table` holds the windows, and then their augmentations; `folds` are (train, held) rows.
 
     `owners` is (windows,), the recording or time block that each was cut from. `held_out` says
-    for each label what its folds hold out, and `healthy` what the sound bearings showed.
+    for each label what its folds hold out, `is_sound` whether its bearings are known to be sound,
+    and `healthy` what those showed.
     """
 
     labels: tuple[str, ...]
@@ -44,6 +45,7 @@ class TrainingSet(NamedTuple):
     folds: list[tuple[np.ndarray, np.ndarray]]
     owners: np.ndarray
     held_out: dict[str, str]
+    is_sound: np.ndarray
     healthy: HealthySigns
 
     @property
@@ -97,7 +99,8 @@ def training_set(
     owner = np.tile(windows.owner, len(changes))
     fold = dealt.fold[owner]
     folds = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(len(dealt))]
-    sound = [r for r in recordings if {NORMAL, OTHER} & set(kinds[str(r.label)])]
+    is_sound = {label: bool({NORMAL, OTHER} & set(each)) for label, each in kinds.items()}
+    sound = [r for r in recordings if is_sound[str(r.label)]]
     return TrainingSet(
         tuple(labels.tolist()),
         framing,
@@ -106,6 +109,7 @@ def training_set(
         folds,
         windows.owner,
         dealt.levels,
+        np.array([is_sound[label] for label in labels]),
         healthy_signs([r for r in sound if r.n_samples >= FEWEST_SAMPLES]),
     )
 
@@ -144,7 +148,7 @@ def _novelty_and_guide(
 ) -> tuple[Novelty, Guide]:
     novelty = Novelty.fit(data.table[COARSE_SPECTRUM][rows], rows < data.n_windows)
     readable = _rows(data.table, rows) if settings.line_guide else {}
-    return novelty, Guide.fit(readable, data.classes[rows], len(data.labels))
+    return novelty, Guide.fit(readable, data.classes[rows], data.is_sound)
 
 
 def _held_out_answers(

@@ -16,7 +16,7 @@ from bjax.dsp.spectra import window_spectra
 from bjax.machine.geometry import fault_families
 from bjax.parallel import map_in_threads
 from bjax.recordings.recording import FEWEST_SAMPLES, Recording
-from bjax.recordings.units import ACCELERATION, VELOCITY
+from bjax.recordings.units import ACCELERATION, VELOCITY, VOLTS
 from bjax.views.augment import UNCHANGED, Augmentation, disturb
 from bjax.views.batch import Batch
 from bjax.views.catalogue import VIEWS
@@ -161,16 +161,20 @@ def _load(
     if not change.blind:
         batch.shaft, batch.reach = shaft, reach
     if "levels" in framing.views and not change.unitless:
-        batch.velocities = _velocities(frames, first.fs, first.unit)
+        batch.velocities = _velocities(frames, first.fs, first.unit, framing.in_volts)
     return batch
 
 
-def _velocities(frames: np.ndarray, fs: float, unit: str | None) -> np.ndarray | None:
-    if unit is None or unit not in ACCELERATION | VELOCITY:
+def _velocities(
+    frames: np.ndarray, fs: float, unit: str | None, in_volts: bool
+) -> np.ndarray | None:
+    """Volts count as an accelerometer's, and compare with nothing but volts."""
+    factors = VOLTS if in_volts else ACCELERATION | VELOCITY
+    if unit is None or unit not in factors:
         return None
     length = max(frames.shape[1], FEWEST_SAMPLES)
     values = fft.rfft(frames - frames.mean(axis=1, keepdims=True), length) * (2 / frames.shape[1])
     if unit in VELOCITY:
-        return values * VELOCITY[unit]
+        return values * factors[unit]
     hz = np.maximum(np.arange(values.shape[1]), 1) * fs / length
-    return values * ACCELERATION[unit] / (2 * np.pi * hz)
+    return values * factors[unit] / (2 * np.pi * hz)

@@ -17,7 +17,7 @@ from bjax.dsp.modulation import Demodulation
 from bjax.dsp.speed.motion import follow_shaft
 from bjax.errors import InputError
 from bjax.recordings.recording import Recording
-from bjax.recordings.units import ACCELERATION, VELOCITY
+from bjax.recordings.units import ACCELERATION, VELOCITY, VOLTS
 from bjax.views.settings import ViewSettings, WindowLength
 
 # A recording may narrow the others' band to this share. Mixed recorders do (12 and 25.6 kHz); a
@@ -47,6 +47,7 @@ class Framing:
         longest_seconds: No window is longer than the longest that training saw.
         n_channels: Of every recording.
         uses_speed: Whether training knew any speed or bearing.
+        in_volts: Whether levels are a sensor's output, and not a physical quantity.
         usable_share: Of the rate. Above it, recorders' filters differ and would give labels away.
         turns: The fewest and the most in a window, which otherwise lasts a second. Fewer do not
             resolve fault lines, and more add nothing.
@@ -59,6 +60,7 @@ class Framing:
     longest_seconds: float
     n_channels: Annotated[int, Meta(ge=1, le=256)]
     uses_speed: bool
+    in_volts: bool = False
     usable_share: Annotated[float, Meta(ge=0.1, le=0.5)] = 0.4
     turns: tuple[_Turns, _Turns] = (10.0, 64.0)
     demodulation: Demodulation = field(default_factory=_demodulation)
@@ -72,7 +74,8 @@ class Framing:
         Levels are kept only if labels stand for `machine_states`, such as unbalance, and every
         unit is known. For bearing faults the level is a shortcut that does not hold in service.
         """
-        in_units = all(r.unit in ACCELERATION | VELOCITY for r in recordings)
+        in_volts = all(r.unit in VOLTS for r in recordings)
+        in_units = in_volts or all(r.unit in ACCELERATION | VELOCITY for r in recordings)
         possible = {
             "fault_lines": any(r.orders for r in recordings),
             "levels": machine_states and in_units,
@@ -84,6 +87,7 @@ class Framing:
             max(r.duration for r in recordings),
             len(recordings[0].signal),
             any(r.speed_rpm or r.speed_range_rpm or r.tacho or r.bearings for r in recordings),
+            in_volts,
         )
 
     @property

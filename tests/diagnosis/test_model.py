@@ -47,6 +47,15 @@ def test_what_is_unlike_training_is_unknown_with_the_reason(model, samples, fs, 
     assert sum(result.probabilities.values()) == pytest.approx(1)
 
 
+@pytest.mark.parametrize("damaged", [0, 1])
+def test_a_model_of_one_channel_answers_for_the_damaged_one_of_several(model, damaged):
+    signals = np.roll(np.vstack([NEW.signal, SOUND.signal]), damaged, axis=0)
+    result = model.diagnose(replace(NEW, signal=signals, channels=("x", "y")))
+    assert result.verdict == "outer"
+    assert result.probabilities == pytest.approx(model.diagnose(NEW).probabilities, abs=0.05)
+    assert any(f"its answer is for {'xy'[damaged]}" in warning for warning in result.warnings)
+
+
 def test_a_slightly_narrower_band_gets_a_warning(model):
     result = model.diagnose(replace(NEW, signal=resample_poly(NEW.signal, 5, 6, axis=1), fs=1e4))
     assert result.verdict == "outer"

@@ -23,10 +23,10 @@ IDENTITIES = {
     "v1-relm": "relm-977bb6c1b60a",
     "v1-relm-channels": "relm-777511aed294",
     "v1-relm-paper": "relm-9694a30e7b1f",
-    "v2-wdbm": "wdbm-5a0a6c09b381",
-    "v2-wdbm-channels": "wdbm-339c805a4709",
-    "v2-wdbm-every-view": "wdbm-d960db7ce9bd",
-    "v2-relm": "relm-804235fc0cb0",
+    "v2-wdbm": "wdbm-b0a9a6207798",
+    "v2-wdbm-channels": "wdbm-3e775c21fcb3",
+    "v2-wdbm-every-view": "wdbm-fafb8bfb8c89",
+    "v2-relm": "relm-72930cc6d335",
 }
 WITH_VIEWS = [name for name in IDENTITIES if name.endswith(("wdbm-channels", "every-view"))]
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bjax.relm.batches import TrainingSet
-from bjax.relm.child import Frame
+from bjax.relm.frame import Frame
 from bjax.relm.population import Population, plan_for
 from bjax.relm.settings import RELMSettings
 from bjax.relm.space import as_architecture

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from bjax.errors import InputError
-from bjax.relm.ensemble import Ensemble, fit_ensemble
+from bjax.relm.ensemble import Ensemble
+from bjax.relm.fitting import fit_ensemble
 from bjax.relm.settings import RELMSettings
 from bjax.relm.space import FIXED
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import flax.linen as nn
 import jax
@@ -12,9 +13,9 @@ import optax
 import pytest
 from jax.sharding import Mesh
 
-from bjax.relm.batches import draw_rows
+from bjax.relm.batches import TrainingSet, draw_rows
 from bjax.relm.space import CHOICES, from_actions
-from bjax.relm.trainer import ADAM_EPSILON, Job, learning_rates
+from bjax.relm.trainer import ADAM_EPSILON, Job, learning_rates, make_trainer
 
 STEPS = 3
 on_cpu = pytest.mark.skipif(jax.default_backend() != "cpu", reason="a GPU rounds more")
@@ -63,10 +64,11 @@ def trained_alone(trainer, job):
 
 def assert_same_as_alone(trainer, jobs, alone):
     children = trainer.train(jobs, STEPS)
-    proba = trainer.population.proba(children, trainer.data.images)
-    for child, got, (weights, expected) in zip(children, proba, alone, strict=False):
+    population, images = trainer.population, trainer.data.images
+    forms = population.compiled_proba(children, images), population.proba(children, images)
+    for child, *got, (weights, expected) in zip(children, *forms, alone, strict=False):
         assert np.ptp(expected) > 0.02  # or any two children would agree
-        np.testing.assert_allclose(got, expected, atol=1e-4)
+        np.testing.assert_allclose(got, [expected] * 2, atol=1e-4)
         for name, value in weights.items():
             # Adam turns the rounding of a gradient near zero into a whole step.
             assert child[name].shape == value.shape
@@ -84,6 +86,15 @@ def alone(trainer_with, jobs):
 )
 def test_a_child_in_a_population_is_the_child_trained_alone(trainer_with, jobs, alone, plan):
     assert_same_as_alone(trainer_with(**plan), jobs, alone)
+
+
+@on_cpu
+def test_deep_pixels_with_no_pooling_train_and_predict_as_plain_layers_do(settings, jobs):
+    rng, unpooled = np.random.default_rng(0), replace(settings, poolings=0)
+    images = rng.standard_normal((40, 3, 2, 16), np.float32)
+    data = TrainingSet(images, rng.integers(3, size=40), 3, np.ones(40), [np.arange(40)])
+    trainer = make_trainer(data, unpooled, STEPS, seed=0)
+    assert_same_as_alone(trainer, jobs[:1], [trained_alone(trainer, jobs[0])])
 
 
 @on_cpu
@@ -107,10 +118,10 @@ def test_the_number_of_threads_changes_nothing(trainer_with, jobs):
 
 def test_new_architectures_steps_and_row_counts_compile_nothing(trainer_with, jobs, caplog):
     trainer, rng = trainer_with(), np.random.default_rng(0)
-    trainer.population.proba(trainer.train(jobs, 1), trainer.data.images)
+    trainer.population.compiled_proba(trainer.train(jobs, 1), trainer.data.images)
     others = [Job(from_actions(rng.integers(len(c)) for c in CHOICES), 0) for _ in range(10)]
     with jax.log_compiles():
-        trainer.population.proba(trainer.train(others, 2), trainer.data.images[:5])
+        trainer.population.compiled_proba(trainer.train(others, 2), trainer.data.images[:5])
         assert "Compiling" not in caplog.text
         jax.jit(lambda x: x + 1)(1)
         assert "Compiling" in caplog.text

@@ -93,7 +93,7 @@ def test_a_run_up_is_seen_as_at_steady_speed():
         )
 
 
-@pytest.mark.parametrize(("unit", "factor"), [("m/s^2", 1), ("g", 1 / 9.80665)])
+@pytest.mark.parametrize(("unit", "factor"), [("m/s^2", 1), ("g", 1 / 9.80665), ("mV", 1000)])
 def test_levels_are_physical_and_only_for_machine_states(unit, factor):
     recording = machine(1500, 3.585, unbalance=2.0, speed_rpm=1500, unit=unit)
     recording = replace(recording, signal=recording.signal * factor)
@@ -101,7 +101,8 @@ def test_levels_are_physical_and_only_for_machine_states(unit, factor):
     framing = Framing.choose([recording], ViewSettings(), machine_states=True)
     velocity = np.exp(views(recording, framing)["levels"][0, 0, 0])
     assert velocity == pytest.approx(2.0 / (2 * np.pi * 25), rel=0.03)
-    assert np.isnan(views(replace(recording, unit=None), framing)["levels"]).all()
+    for other in (None, "g" if unit == "mV" else "V"):
+        assert np.isnan(views(replace(recording, unit=other), framing)["levels"]).all()
 
 
 def test_the_views_of_a_window_do_not_depend_on_its_batch():
