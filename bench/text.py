@@ -23,7 +23,7 @@ LAYOUTS = {
 
 
 def rows(folder):
-    signal = np.resize(bjax.simulate("outer", seconds=20, fs=FS).signal[0], ROWS)
+    signal = bjax.simulate("outer", seconds=ROWS / FS, fs=FS).signal[0]
     samples = list(zip((np.arange(ROWS) / FS).tolist(), signal.tolist(), strict=True))
     path = folder / "signal.csv"
     for title, (header, row, separator, decimal, newline, footer) in LAYOUTS.items():
@@ -35,7 +35,9 @@ def rows(folder):
         floor = seconds(partial(csv.read_csv, path, None, *options))
         path.write_text(text + footer, newline=newline)
         read = seconds(lambda: find_sources(path, Metadata(FS))[0].load())
-        whole = seconds(partial(bjax.inspect, path, fs=FS, rpm=1500, bearing="6205"))
+        inspect = partial(bjax.inspect, path, fs=FS, rpm=1500, bearing="6205")
+        inspect()  # The first call loads the kernels.
+        whole = seconds(inspect)
         yield [title, f"{floor:.3f}", f"{read / floor:.1f}", f"{whole / floor:.1f}"]
 
 

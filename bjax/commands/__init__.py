@@ -3,6 +3,7 @@
 import atexit
 import gc
 import logging
+import os
 import sys
 import warnings
 from contextlib import suppress
@@ -21,11 +22,15 @@ from bjax.commands.run import run_relm, run_wdbm
 from bjax.errors import InputError, printable
 
 _ONLY_FOR_RELM = ("jax", "jaxlib", "flax", "optax")
+_OBJECTS_A_COLLECTION = 100_000  # At the usual 700, a fifth of the start-up is collecting.
 
 
 class _Commands(click.Group):
     def main(self, *args: Any, **options: Any) -> Any:
         atexit.register(gc.freeze)  # Collecting Numba's objects at exit takes a tenth of a second.
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
+        # The cores are shared out by `jobs`, and BLAS's idle threads would spin on them.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         try:
             with unwinding_on_signals(), forgiving_output():
                 return super().main(*args, **options)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -48,7 +49,8 @@ def unexcused(examined: Examination, signs: HealthySigns) -> list[Finding]:
         for lines in examined.families
     ]
     spikiest = signs.impacts_db + _SPIKIER_DB if signs.impacts_db else -1
-    findings = list_findings(examined.measured, families)
+    unchanged = all(map(operator.is_, families, examined.families))
+    findings = examined.findings if unchanged else list_findings(examined.measured, families)
     return [f for f in findings if f.kind != IMPACTS or f.level_db > spikiest]
 
 

@@ -12,6 +12,7 @@ from bjax.dsp.modulation import Demodulation
 from bjax.dsp.spectra import TINY, fade_ends, local_median
 from bjax.dsp.speed.motion import Motion
 from bjax.dsp.speed.traces import read_between
+from forest_numba.jit import summing_kernel
 
 _FFT_ROWS = 4  # SciPy transforms so many rows together, in little more than the time of one.
 _CACHED_SAMPLES = 2**17  # So many keep the work in the processor's cache,
@@ -57,9 +58,18 @@ def stretch_spectra(
 def _spectra(samples: np.ndarray, starts: np.ndarray, size: int, scale: float) -> np.ndarray:
     centred = np.empty((len(starts), size), np.float32)
     for start, row in zip(starts, centred, strict=True):
-        frame = samples[start : start + size]
-        np.divide(frame - frame.mean(), scale, out=row)
+        _centre(np.ascontiguousarray(samples[start : start + size]), scale, row)
     return fft.rfft(fade_ends(centred))
+
+
+@summing_kernel
+def _centre(frame: np.ndarray, scale: float, out: np.ndarray) -> None:
+    total = 0.0
+    for at in range(len(frame)):
+        total += frame[at]
+    mean = total / len(frame)
+    for at in range(len(frame)):
+        out[at] = (frame[at] - mean) / scale
 
 
 def _without_moving_tones(

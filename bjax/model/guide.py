@@ -15,7 +15,8 @@ import numpy as np
 from scipy.special import log_softmax, softmax
 
 from bjax.storage.sections import nest, section
-from bjax.views.envelope_views import HARMONICS, LEAD_COLUMNS, LINE_ROWS
+from bjax.views.envelope_views import LEAD_COLUMNS, LINE_ROWS
+from bjax.views.peaks import HARMONICS
 from bjax.views.table import Table
 from bjax.views.weights import balancing_weights
 

@@ -114,6 +114,8 @@ class Facts:
 
     def _nearest(self, column: Column, read: Callable[[_Fact], list[T]]) -> list[T]:
         """What `read` makes of the facts nearest the column's own struct or group."""
+        if not (self._facts or column.facts):
+            return []
         scopes = _scopes_of(column.name)
         places = re.findall(r"[(\[](\d+)[)\]]", column.name)
         found: dict[float, list[T]] = {}

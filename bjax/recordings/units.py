@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from bjax.errors import InputError
 
@@ -30,6 +31,7 @@ SECONDS = {
     **dict.fromkeys(["ns", "nanosecond", "nanoseconds"], 1e-9),
 }
 RPM = {"rpm", "r/min", "rev/min", "u/min", "1/min", "min-1", "tr/min", "upm"}
+_TITLES = 256  # are remembered: a file's are asked about often, and a fleet's are alike.
 _OTHER_UNITS = {"", "-", "hz", "khz", "kn", "nm", "°c", "degc", "%", *RPM}
 # In a title, these more often mean vertical, horizontal, motor or input.
 _NO_SUFFIXES = {"v", "h", "m", "in"}
@@ -41,6 +43,7 @@ _PLACE = re.compile(
 )
 
 
+@lru_cache(_TITLES)
 def plain(text: str) -> str:
     """A unit without its case, spaces, brackets and superscripts."""
     text = unicodedata.normalize("NFKC", text).casefold().replace("\N{GREEK SMALL LETTER MU}", "u")
@@ -97,6 +100,7 @@ def is_unit(text: str) -> bool:
     return bool(spelt or (known and text not in _NO_SUFFIXES))
 
 
+@lru_cache(_TITLES)
 def split_unit(title: str) -> tuple[str, str]:
     """Separate `Time (ms)`, `acc [g]`, `t / s` or `acc_g` into name and unit, which may be ''."""
     brackets = re.finditer(r"\s*[(\[（]([^()\[\]]*[^()\[\]\d][^()\[\]]*)[)\]）]", title)  # noqa: RUF001

@@ -52,9 +52,10 @@ def _correlate(x: np.ndarray, kernel: np.ndarray) -> np.ndarray:
     grid, edge = (height + height % 2, width + width % 2), size // 2
     padded = np.zeros((n, grid[0] + 2 * edge, grid[1] + 2 * edge, channels), np.float32)
     padded[:, edge : edge + height, edge : edge + width] = x
-    patches = sliding_window_view(padded, kernel.shape[:3], (1, 2, 3))
+    patches = sliding_window_view(padded, kernel.shape[:3], (1, 2, 3)) if edge else padded
     taps = kernel.reshape(-1, kernel.shape[-1])
-    return (patches.reshape(-1, len(taps)) @ taps).reshape(n, *grid, -1)
+    # An image at a time is small enough for BLAS to leave its threads asleep.
+    return (patches.reshape(n, -1, len(taps)) @ taps).reshape(n, *grid, -1)
 
 
 def _group_norm(x: np.ndarray, scale: np.ndarray, offset: np.ndarray) -> np.ndarray:

@@ -1,13 +1,15 @@
 """Windows of one length, with the steps that several views share done once.
 
-Curves are (points, rows), with points `step` Hz apart. Where the speed changes they are by angle,
+Curves are (rows, points), with points `step` Hz apart. Where the speed changes they are by angle,
 and a frequency is that at the window's mean speed.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy import fft
@@ -17,6 +19,7 @@ from bjax.dsp.spectra import TINY, Spectra, local_median, power
 from bjax.machine.geometry import FaultOrders
 from bjax.views.windows import Framing
 
+T = TypeVar("T")
 #: The share of the band limit that is searched for modulation, whatever the speed.
 SEARCHED_SHARE = 1 / 6
 _NARROWEST_SHARE = 4  # Narrower carrier bands add more noise than lines in a window this short.
@@ -48,6 +51,7 @@ class Batch:
     reach: float = 0.0
     even_steps: np.ndarray | None = None
     velocities: np.ndarray | None = None
+    steps: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @property
     def step(self) -> float:
@@ -60,7 +64,7 @@ class Batch:
 
     @cached_property
     def levels(self) -> np.ndarray:
-        """(points, bands, rows): the log of each carrier band's envelope lines over their floor."""
+        """(rows, bands, points): the log of each carrier band's envelope lines over their floor."""
         n_bins = self.spectra.n_bins
         bands = band_tree(n_bins, max(n_bins // _NARROWEST_SHARE, self.n_points // POINTS_A_BIN))
         squares = demodulate(
@@ -88,7 +92,7 @@ class Batch:
         envelope = self._by_angle(self.plain_envelope) - 1
         length = envelope.shape[1]
         lines = fft.rfft(envelope, POINTS_A_BIN * length)[:, : self.n_points]
-        return np.ascontiguousarray(np.log(np.abs(lines) / length + 1e-6).T)
+        return np.log(np.abs(lines) / length + 1e-6)
 
     @cached_property
     def tones(self) -> np.ndarray:
@@ -98,7 +102,7 @@ class Batch:
     @cached_property
     def tone_levels(self) -> np.ndarray:
         """The log of `tones` over their floor."""
-        return _log_over_floor(self.tones.T, _TONE_FLOOR_POINTS)
+        return _log_over_floor(self.tones, _TONE_FLOOR_POINTS)
 
     def amplitudes(self, values: np.ndarray) -> np.ndarray:
         """The low end of (rows, bins) spectra as a curve, under a Hann window."""
@@ -107,12 +111,12 @@ class Batch:
         if self.even_steps is not None:
             signal = fft.irfft(low, fft.next_fast_len(2 * _OVERSAMPLING * n_bins, real=True))
             low = fft.rfft(self._by_angle(signal))[:, :n_bins]
-        low = np.pad(low, ((0, 0), (1, 1)))
+        low = np.hstack([zeros := np.zeros_like(low[:, :1]), low, zeros])
         curve = np.empty((len(low), POINTS_A_BIN * n_bins), np.float32)
         # The window is three taps in frequency. A tone between bins shows in both, opposed.
         curve[:, ::2] = power(low[:, 1:-1] - 0.5 * (low[:, :-2] + low[:, 2:]))
-        curve[:, 1::2] = power(np.diff(low[:, 1:])) * (np.pi / 4) ** 2
-        return np.ascontiguousarray(np.sqrt(curve[:, : self.n_points]).T)
+        curve[:, 1::2] = power(low[:, 2:] - low[:, 1:-1]) * (np.pi / 4) ** 2
+        return np.sqrt(curve[:, : self.n_points])
 
     def _by_angle(self, signals: np.ndarray) -> np.ndarray:
         if self.even_steps is None:
@@ -126,17 +130,19 @@ class Batch:
 
 
 def _log_over_floor(amplitudes: np.ndarray, width: int) -> np.ndarray:
-    """(rows, ..., points) to (points, ..., rows), and 0 below the floor."""
-    ratios = np.maximum(amplitudes / local_median(amplitudes, width), 1)
-    return np.ascontiguousarray(np.log(ratios, out=ratios).T)
+    """Along the last axis, and 0 below the floor."""
+    ratios = local_median(amplitudes, width)
+    np.maximum(np.divide(amplitudes, ratios, out=ratios), 1, out=ratios)
+    return np.log(ratios, out=ratios)
 
 
-def read(curve: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """Each row of a (points, rows) curve at its own (..., rows) places, or at the curve's end."""
-    points = np.clip(places + 0.5, 0, len(curve) - 1).astype(np.intp)
-    return curve.ravel()[points * curve.shape[1] + np.arange(curve.shape[1])]
+def once_a_batch(step: Callable[[Batch], T]) -> Callable[[Batch], T]:
+    """For a step that several views share."""
 
+    @wraps(step)
+    def remembered(batch: Batch) -> T:
+        if step not in batch.steps:
+            batch.steps[step] = step(batch)
+        return batch.steps[step]
 
-def peak_near(curve: np.ndarray, places: np.ndarray, reach: int = 1) -> np.ndarray:
-    """As `read`, but the highest within `reach` points."""
-    return read(curve, np.add.outer(np.arange(-reach, reach + 1), places)).max(axis=0)
+    return remembered

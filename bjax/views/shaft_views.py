@@ -13,8 +13,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import softmax
 
-from bjax.views.batch import Batch, peak_near, read
-from bjax.views.envelope_views import HARMONICS
+from bjax.views.batch import Batch, once_a_batch
+from bjax.views.peaks import HARMONICS, peak_near
 
 LOWEST_ORDER, HIGHEST_ORDER = 0.25, 16
 _STEPS = 48  # an octave: 1.5% each, about a bearing's slip
@@ -53,11 +53,12 @@ def _on_log_axis(first: np.ndarray, n_steps: int, fineness: int) -> np.ndarray:
 
 def _capped(levels: np.ndarray, cap: float) -> np.ndarray:
     """Lines no higher than `cap`, with steeper skirts, so that each still says just where it is."""
-    padded = np.pad(levels, ((_SKIRT_POINTS, _SKIRT_POINTS), (0, 0)))
-    tops = sliding_window_view(padded, len(levels), axis=0).max(axis=0).T
+    points = np.arange(levels.shape[1]).repeat(len(levels)).reshape(-1, len(levels))
+    tops = peak_near(levels, points, _SKIRT_POINTS).T
     return np.maximum(np.minimum(tops, cap) - _STEEPER * (tops - levels), 0)
 
 
+@once_a_batch
 def _scan(batch: Batch) -> _Scan:
     if batch.shaft is None:
         first, count = np.full(len(batch.spectra.values), _SLOWEST_HZ), _OCTAVES * _STEPS
@@ -65,9 +66,10 @@ def _scan(batch: Batch) -> _Scan:
         first, count = batch.shaft * 2 ** (-_KNOWN_STEPS / _STEPS), 2 * _KNOWN_STEPS + 1
     places = _on_log_axis(first / batch.step, count, 2)
     end = int(len(_SHAFT_WEIGHTS) * places.max()) + _SKIRT_POINTS + 2
-    lines = _capped(batch.tone_levels[:end], _TONE_CAP)
-    lines += _ENVELOPE_SHARE * _capped(batch.mean_levels[:end], _ENVELOPE_CAP)
-    combs = np.sum([w * read(lines, h * places) for h, w in enumerate(_SHAFT_WEIGHTS, 1)], axis=0)
+    lines = _capped(batch.tone_levels[:, :end], _TONE_CAP)
+    lines += _ENVELOPE_SHARE * _capped(batch.mean_levels[:, :end], _ENVELOPE_CAP)
+    harmonics = peak_near(lines, np.multiply.outer(HARMONICS, places), 0)
+    combs = np.einsum("h,h...", _SHAFT_WEIGHTS, harmonics)
     prior = _PRIOR * np.log(places[:, 0] * batch.step / _USUAL_HZ) ** 2
     return _Scan(first / batch.step, softmax(_EVIDENCE_POWER * (combs.max(axis=1) - prior), axis=0))
 
@@ -77,7 +79,7 @@ def order_spectrum(batch: Batch) -> np.ndarray:
     scan = _scan(batch)
     count = len(scan.weights)
     places = _on_log_axis(LOWEST_ORDER * scan.first, 6 * _STEPS + count - 1, 6)
-    lines = read(batch.mean_levels, places).max(axis=1) * (places[:, 0] < batch.n_points)
+    lines = peak_near(batch.mean_levels, places, 0).max(axis=1) * (places[:, 0] < batch.n_points)
     shifted = sliding_window_view(np.exp(_LINE_POWER * lines.T), count, axis=1)
     mean = np.einsum("ros,rs->ro", shifted, np.ascontiguousarray(scan.weights.T))
     return np.log(np.maximum.reduceat(mean, _ORDER_STARTS, axis=1)) / _LINE_POWER

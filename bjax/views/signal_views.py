@@ -7,7 +7,7 @@ from scipy import fft
 
 from bjax.dsp.spectra import block_means, power
 from bjax.recordings.recording import FEWEST_SAMPLES
-from bjax.views.batch import Batch
+from bjax.views.batch import Batch, once_a_batch
 
 SPECTRUM_BINS = 48  # wider than a tone moves with the speed, narrower than a resonance
 SPECTROGRAM_SIDE = 32  # as many values as the RELM paper's input
@@ -20,6 +20,7 @@ def _over_band(batch: Batch, values: np.ndarray, n_blocks: int) -> np.ndarray:
     return block_means(values, covered)[:, np.minimum(np.arange(n_blocks), covered - 1)]
 
 
+@once_a_batch
 def coarse_spectrum(batch: Batch) -> np.ndarray:
     """Coarse log power, then the log floor under the tones, at the same frequencies."""
     powers = power(batch.spectra.values) + _DYNAMIC_RANGE

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -13,14 +14,15 @@ from scipy import fft
 
 from bjax.dsp.measurement import Measurement
 from bjax.dsp.spectra import window_spectra
-from bjax.machine.geometry import fault_families
+from bjax.machine.geometry import FaultOrders, fault_families
 from bjax.parallel import map_in_threads
 from bjax.recordings.recording import FEWEST_SAMPLES, Recording
 from bjax.recordings.units import ACCELERATION, VELOCITY, VOLTS
 from bjax.views.augment import UNCHANGED, Augmentation, disturb
 from bjax.views.batch import Batch
 from bjax.views.catalogue import VIEWS
-from bjax.views.envelope_views import HARMONICS, SPEED_TOLERANCE
+from bjax.views.envelope_views import SPEED_TOLERANCE
+from bjax.views.peaks import HARMONICS
 from bjax.views.rotation import Rotation
 from bjax.views.shaft_views import HIGHEST_ORDER
 from bjax.views.windows import Framing, Windows
@@ -107,11 +109,12 @@ def view_table(
     return table
 
 
-def _reach(recording: Recording, shaft: float | None) -> float:
+@lru_cache(maxsize=1)  # A steady recording's windows are alike.
+def _reach(orders: FaultOrders | None, shaft: float | None) -> float:
     """Rounded up to a fixed scale, so that a window's views do not depend on its batch."""
     if not shaft:
         return 0.0
-    families = fault_families(recording.orders).values() if recording.orders else ()
+    families = fault_families(orders).values() if orders else ()
     top = max([HIGHEST_ORDER, *(HARMONICS[-1] * family.order for family in families)])
     octaves = math.log2(shaft * top * (1 + 2 * SPEED_TOLERANCE))
     return 2 ** (math.ceil(octaves * _REACHES_AN_OCTAVE) / _REACHES_AN_OCTAVE)
@@ -126,7 +129,7 @@ def _groups(
         r, length = windows.recordings[owner], lengths[owner]
         shaft, steps = rotations[owner].during(start / r.fs, length / r.fs)
         facts = r.fs, r.orders, r.unit, rotations[owner].confirmed, steps is None
-        alike[length, _reach(r, shaft), facts].append(number)
+        alike[length, _reach(r.orders, shaft), facts].append(number)
     for (length, reach, _), members in alike.items():
         count = min(len(members), -(-len(members) * framing.n_channels * length // _BATCH_SAMPLES))
         yield from (_Group(np.array(members[first::count]), reach) for first in range(count))

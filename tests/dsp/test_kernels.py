@@ -12,7 +12,9 @@ from bjax.dsp.levels import overall_levels
 from bjax.dsp.modulation import Demodulation, band_tree, demodulate, whiten
 from bjax.dsp.modulation_map import map_modulation
 from bjax.dsp.spectra import hann_power, local_median, median, power
+from bjax.dsp.speed import shifts
 from bjax.dsp.speed.motion import follow_shaft
+from bjax.dsp.speed.traces import BINS, floor_of
 
 
 @pytest.fixture
@@ -154,3 +156,10 @@ def test_the_best_sidebands_show_on_both_sides_of_two_harmonics(rng):
     best, levels = curves.best_sidebands(at, spacings)
     np.testing.assert_allclose(levels, expected.max(axis=1), rtol=1e-6)
     np.testing.assert_array_equal(best[:, 0], spacings[range(3), expected.argmax(axis=1)])
+
+
+def test_log_spectra_skip_only_the_zeros_of_their_weights(rng):
+    spectra = noise_spectra(rng, 3, 5, BINS)
+    levels = np.log(power(spectra) / floor_of(power(spectra)) + shifts._LOG_OFFSET)
+    expected = levels.swapaxes(0, 1) @ shifts._cell_weights(BINS)[0].T
+    np.testing.assert_allclose(shifts.log_spectra(spectra), expected, atol=1e-5)

@@ -76,7 +76,7 @@ def gather_lines(spectra: Sequence[Spectrum], maps: Sequence[ModulationMap]) -> 
     """Of all channels together."""
     tones = spectrum_peaks(spectra, maps[0].averages, 2 * maps[0].highest)
     envelope = envelope_peaks(maps)
-    top, harmonics = envelope.strongest(24), np.arange(1, len(_FAMILY_WEIGHTS) + 1)
+    top, harmonics = envelope.only(envelope.strongest(24)), np.arange(1, len(_FAMILY_WEIGHTS) + 1)
     errors = np.outer(top.error, harmonics) + np.outer(top.hz, harmonics - 1) * _SLIP / 8
     combs = envelope.at(np.outer(top.hz, harmonics), errors) @ _FAMILY_WEIGHTS
     # With lines at a third and four thirds of it, say, a family is only part of a slower one.
@@ -86,7 +86,8 @@ def gather_lines(spectra: Sequence[Spectrum], maps: Sequence[ModulationMap]) -> 
     bins = np.rint(tones.hz / spectra[0].step).astype(np.intp)
     squares = sum(s.power[bins] for s in spectra) / tones.hz**2 * (tones.strength > 0)
     velocity = 1 + np.log10(np.maximum(squares / (squares.max() or 1), 1e-3)) / 3
-    return Lines(tones, envelope, Peaks(top.hz, top.error, combs).strongest(6), velocity)
+    families = Peaks(top.hz, top.error, combs)
+    return Lines(tones, envelope, families.only(families.strongest(6)), velocity)
 
 
 def weigh_candidates(lines: Lines, recording: Recording, near: Sequence[float]) -> Candidates:
@@ -109,7 +110,7 @@ def weigh_candidates(lines: Lines, recording: Recording, near: Sequence[float]) 
     apart = whole @ (_ORDERS[_WHOLE, None] % _ORDERS[_WHOLE][2:] > 0)
     footing = apart.min(axis=1) + sidebands + wheels
     harmonic_odds = odds[:, ~_WHOLE].sum(axis=1)
-    seen = np.c_[tones[:, _WHOLE], envelope[:, _WHOLE], wheels, bearing_odds] > _SEEN
+    seen = np.column_stack([tones[:, _WHOLE], envelope[:, _WHOLE], wheels, bearing_odds]) > _SEEN
     lone = seen.sum(axis=1) < 2
     shaft_odds += _WHEEL * wheels
     return Candidates(hz, error, shaft_odds, harmonic_odds, bearing_odds, footing, lone)
@@ -119,14 +120,14 @@ def _proposals(lines: Lines, recording: Recording, near: Sequence[float]) -> np.
     """(2, candidates): speeds and their errors."""
     found = []
     for peaks in (lines.tones, lines.envelope):
-        found.append(np.stack(peaks[:2])[:, 1:9])
-        strongest = np.stack(peaks.strongest(10, below=_FASTEST_HZ)[:2])
-        found += [strongest / order for order in (1, 2, 3)]
-        found += [np.stack(peaks.strongest(10)[:2]) / wheel.order for wheel in recording.wheels]
+        both = np.array(peaks[:2])
+        strongest = both[:, peaks.strongest(10, below=_FASTEST_HZ)]
+        found += [both[:, 1:9], *(strongest / order for order in (1, 2, 3))]
+        found += [both[:, peaks.strongest(10)] / wheel.order for wheel in recording.wheels]
         for speed in near:
-            low = np.stack(peaks.strongest(12, below=12.5 * speed)[:2])
-            first = np.stack(peaks[:2])[:, peaks.nearest(speed * np.array([1, 2]))]
-            found += [low / np.maximum(np.rint(low[0] / speed), 1), first / [1, 2]]
+            low = both[:, peaks.strongest(12, below=12.5 * speed)]
+            first = both[:, peaks.nearest(speed * _ORDERS[:2])] / _ORDERS[:2]
+            found += [low / np.maximum(np.rint(low[0] / speed), 1), first]
     families = np.outer([1, _SLIP / 4], lines.families.hz)
     for bearing in recording.bearings:
         for orders in bearing.geometries[:_MOST_GEOMETRIES]:

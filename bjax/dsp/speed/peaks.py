@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +30,7 @@ class Peaks(NamedTuple):
 
     def nearest(self, hz: np.ndarray) -> np.ndarray:
         """The number of the line that is closest to each frequency."""
-        return np.searchsorted((self.hz[1:] + self.hz[:-1]) / 2, hz)
+        return ((self.hz[1:] + self.hz[:-1]) / 2).searchsorted(hz)
 
     def at(self, hz: np.ndarray, error: np.ndarray | float) -> np.ndarray:
         """The strength of the lines at these frequencies, themselves uncertain by `error`."""
@@ -37,15 +38,18 @@ class Peaks(NamedTuple):
         misfit = (self.hz[line] - hz) ** 2 / (self.error[line] ** 2 + error**2)
         return self.strength[line] / (1 + (misfit / 6) ** 2)
 
-    def strongest(self, count: int, below: float = np.inf) -> Peaks:
-        chosen = np.sort(np.argsort(-self.strength * (self.hz < below))[:count])
-        return Peaks(*(values[chosen] for values in self))
+    def strongest(self, count: int, below: float = np.inf) -> np.ndarray:
+        """The numbers of so many lines, by rising frequency."""
+        return np.sort((-self.strength * (self.hz < below)).argsort()[:count])
+
+    def only(self, numbers: np.ndarray) -> Peaks:
+        return Peaks(*(values[numbers] for values in self))
 
 
 def spectrum_peaks(spectra: Sequence[Spectrum], averages: float, highest: float) -> Peaks:
     """The tones of any channel, up to `highest` Hz, in spectra of so many averaged stretches."""
     step = spectra[0].step
-    db = np.max([spectrum.db[: int(highest / step)] for spectrum in spectra], axis=0)
+    db = reduce(np.maximum, [spectrum.db[: int(highest / step)] for spectrum in spectra])
     places, heights = peaks(db, noise := 3 + 5.5 / averages**0.5)
     return _weighed(places * step, heights, heights - noise, step, averages, mains_multiple=1)
 
@@ -53,13 +57,14 @@ def spectrum_peaks(spectra: Sequence[Spectrum], averages: float, highest: float)
 def envelope_peaks(maps: Sequence[ModulationMap]) -> Peaks:
     """The lines of any channel's modulation, in the wide bands or in the best one."""
     step, averages = maps[0].step, maps[0].averages
-    wide, best = (np.max([getattr(m, db) for m in maps], axis=0) for db in ("wide_db", "best_db"))
+    wide = reduce(np.maximum, [found.wide_db for found in maps])
+    best = reduce(np.maximum, [found.best_db for found in maps])
     # The best of some thirty bands is higher in noise than the mean of four.
     excess = np.maximum(wide - 2 - 4.5 / averages**0.5, best - 3 - 8.5 / averages**0.5)
     places, heights = peaks((wide + best) / 2, 0)
     points = np.rint(places).astype(np.intp)
     # Stretches are not tapered, so a tall line has side lobes within two bins.
-    around = (wide + best).take(points[:, None] + np.arange(-4, 5), mode="clip").max(axis=1)
+    around = (wide + best).take(points + np.arange(-4, 5)[:, None], mode="clip").max(axis=0)
     kept = (excess[points] > 0) & (2 * heights >= around)
     return _weighed(places[kept] * step, heights[kept], excess[points[kept]], 2 * step, averages, 2)
 

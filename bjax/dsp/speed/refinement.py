@@ -10,6 +10,7 @@ import numpy as np
 
 from bjax.dsp.speed.candidates import Lines
 from bjax.recordings.recording import Recording
+from forest_numba.jit import kernel
 
 _ROUGH = 0.005  # the standard error of the speed that is given, as a share of it
 _UNFOUNDED = 0.02  # It may come from a bearing's line, so it places the search and weighs nothing.
@@ -31,18 +32,30 @@ def refine(hz: float, lines: Lines, recording: Recording) -> tuple[float, float]
     stated = [wheel.order for wheel in recording.wheels]
     error = _UNFOUNDED * hz
     for number, whole in enumerate(_ROUNDS):
-        orders = np.array(whole, float)
+        orders = np.array(whole if number else [*whole, *stated], float)
         if number:
             clear = (np.abs(orders[:, None] / faults - 1) > _NEAR_A_FAULT).all(axis=1)
             orders = orders[clear & (error < _FORETOLD * hz)]
-        else:
-            orders = np.append(orders, stated)
         for peaks in (lines.tones, lines.envelope):
-            at = peaks.nearest(orders * hz)
-            speeds, errors = peaks.hz[at] / orders, peaks.error[at] / orders
-            fits = (np.abs(speeds - hz) < _GATE * np.hypot(min(error, _ROUGH * hz), errors)) & (
-                peaks.strength[at] > 0
-            )
-            weights = np.append(fits / errors**2, 1 / error**2)
-            hz, error = np.append(speeds, hz) @ weights / weights.sum(), weights.sum() ** -0.5
-    return float(hz), float(error)
+            hz, error = _with_lines(hz, error, orders, peaks.nearest(orders * hz), *peaks)
+    return hz, error
+
+
+@kernel
+def _with_lines(
+    hz: float,
+    error: float,
+    orders: np.ndarray,
+    numbers: np.ndarray,
+    lines_hz: np.ndarray,
+    errors: np.ndarray,
+    strengths: np.ndarray,
+) -> tuple[float, float]:
+    """The weighted mean of a speed and those that its orders' nearest lines give, if they fit."""
+    total, weight = hz / error**2, 1 / error**2
+    for at in range(len(orders)):
+        speed, own = lines_hz[numbers[at]] / orders[at], errors[numbers[at]] / orders[at]
+        fits = abs(speed - hz) < _GATE * np.hypot(min(error, _ROUGH * hz), own)
+        if fits and strengths[numbers[at]] > 0:
+            total, weight = total + speed / own**2, weight + 1 / own**2
+    return total / weight, weight**-0.5

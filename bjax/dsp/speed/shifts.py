@@ -20,22 +20,38 @@ _LEAST_WEIGHT = 0.05  # so that a trace whose lines were overlooked can still be
 
 
 @cache
-def _cell_weights(n_bins: int) -> np.ndarray:
-    """(bins, cells): each cell's mean level less that around it, weighted by its width in bins."""
+def _cell_weights(n_bins: int) -> tuple[np.ndarray, np.ndarray]:
+    """(cells, bins): each cell's mean level less that around it, weighted by its width in bins.
+    And (cells, 2): the span of bins outside which that is 0."""
     centres = np.exp(np.arange(np.log(_LOWEST_BIN), np.log(n_bins - _LOWEST_BIN), CELL))
     widths = np.maximum(CELL * centres, 1)
     sums = np.cumsum(np.eye(n_bins), axis=-1)
     above, below = (read_between(sums, centres - 0.5 + side * widths) for side in (0.5, -0.5))
     means = (above - below) / widths
-    return ((means - moving_mean(means, _HUMP_CELLS)) * np.sqrt(CELL * centres)).astype(np.float32)
+    weights = ((means - moving_mean(means, _HUMP_CELLS)) * np.sqrt(CELL * centres)).T
+    used = np.abs(weights) > TINY
+    spans = np.column_stack([used.argmax(axis=1), n_bins - used[:, ::-1].argmax(axis=1)])
+    return np.ascontiguousarray(weights, np.float32), spans
 
 
 def log_spectra(spectra: np.ndarray) -> np.ndarray:
     """The lines of (traces, frames, bins) complex spectra, as (frames, traces, cells)."""
     powers = power(spectra[..., :BINS])
-    levels = np.log(powers / floor_of(powers) + _LOG_OFFSET).swapaxes(0, 1)
-    cells = levels.reshape(-1, levels.shape[-1]) @ _cell_weights(levels.shape[-1])
-    return cells.reshape(*levels.shape[:-1], -1)
+    levels = np.ascontiguousarray(np.log(powers / floor_of(powers) + _LOG_OFFSET).T, np.float32)
+    weights, spans = _cell_weights(len(levels))
+    cells = np.zeros((len(weights), levels[0].size), np.float32)
+    _weigh_bins(weights, spans, levels.reshape(len(levels), -1), cells)
+    return np.ascontiguousarray(cells.T).reshape(*levels.shape[1:], -1)
+
+
+@kernel
+def _weigh_bins(weights: np.ndarray, spans: np.ndarray, bins: np.ndarray, out: np.ndarray) -> None:
+    """`weights @ bins`, mostly zeros. BLAS would leave its threads spinning on the other cores."""
+    for cell in range(len(weights)):
+        for at in range(spans[cell, 0], spans[cell, 1]):
+            weight = weights[cell, at]
+            for column in range(bins.shape[1]):
+                out[cell, column] += weight * bins[at, column]
 
 
 def matches(before: np.ndarray, after: np.ndarray, reach: int) -> np.ndarray:
