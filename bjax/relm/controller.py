@@ -11,6 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
+from bjax.relm.device import QUICK_COMPILING
 from bjax.relm.settings import RELMSettings
 from bjax.relm.space import CHOICES
 
@@ -49,7 +50,8 @@ def _loss(params: Any, previous: jax.Array, credit: jax.Array) -> jax.Array:
     return decay - (credit * _log_policy(params, previous)).sum() / len(CHOICES)
 
 
-@jax.jit
+# It runs a few times, on a few hundred numbers: compiling is all of its cost.
+@partial(jax.jit, compiler_options=QUICK_COMPILING)
 def _update(params: Any, states: Any, previous: jax.Array, credit: jax.Array, latest: Any) -> Any:
     """One step of each optimiser; also the policies that follow the `latest` children."""
     grads = jax.vmap(jax.grad(_loss))(params, previous, credit)

@@ -110,7 +110,7 @@ def fit_ensemble(
         with progress.task("Training the base learners", len(jobs)) as advance:
             learners = [[child] for child in trainer.train(jobs, settings.final_steps, advance)]
     stacker, *held_out = train_stackers(
-        base, labels, weight, [subsets[-1], *training], settings.stacker_steps, seed
+        base, labels, weight, [subsets[-1], *training], settings.stacker_steps, seed, n_jobs
     )
     oof_proba = np.empty(base.shape[1:])
     for weights, rows in zip(held_out, validation, strict=True):

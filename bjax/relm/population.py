@@ -14,6 +14,7 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from joblib import Parallel, delayed
 
 from bjax.relm.child import LARGEST, Child, pad
+from bjax.relm.device import COMPILER_OPTIONS
 from bjax.relm.frame import Frame, Weights, architecture_of
 from bjax.relm.inference import children_proba
 
@@ -24,9 +25,6 @@ NUMPY_PIXELS = 256
 CPU_PIXELS = 8 * 1024  # that go through a child at a time, so that its arrays stay in cache
 GPU_PIXELS = 4 * 1024 * 1024  # that go through all the children on a GPU at a time
 GPU_CHILDREN = 40
-# Tuning these products for a GPU takes longer than it saves, and may choose differently each time.
-COMPILER_OPTIONS = {"xla_gpu_autotune_level": 0, "xla_gpu_enable_triton_gemm": False}
-COMPILER_OPTIONS |= {"xla_cpu_prefer_vector_width": 512}
 SLICES_PER_CALL = 4
 EACH, ALL = PartitionSpec("children"), PartitionSpec()
 

@@ -47,7 +47,7 @@ class RELMSettings(Checked):
     @property
     def fold_steps(self) -> int:
         """Of a fold's child, which after a refit has only taught the stacker."""
-        return -(-self.final_steps // 2) if self.refit else self.final_steps
+        return -(-self.final_steps * 3 // 10) if self.refit else self.final_steps
 
     def steps_a_learner(self, n_folds: int) -> int:
         """All the optimiser steps behind one base learner, its search included."""

@@ -10,6 +10,7 @@ import jax
 import numpy as np
 import optax
 
+from bjax.parallel import map_in_threads
 from bjax.relm.batches import draw_rows
 from bjax.relm.frame import Weights, initial_weights
 from bjax.relm.inference import HIDDEN, stacker_logits, stacker_shapes
@@ -57,20 +58,22 @@ def train_stackers(
     subsets: Sequence[np.ndarray],
     steps: int,
     seed: int,
+    jobs: int = 1,
 ) -> list[Weights]:
     """A stacker for each subset of the rows of `base` (learners, n, classes).
 
     `steps` is rounded up to a multiple of STEPS_PER_CALL.
     """
-    rng = np.random.default_rng(seed)
     inputs = base.transpose(1, 0, 2)
     shape = (-(-steps // STEPS_PER_CALL), STEPS_PER_CALL, BATCH)
-    stackers = []
-    for subset in subsets:
+
+    def train(number: int) -> Weights:
+        rng = np.random.default_rng([seed, number])
         weights = initial_weights(stacker_shapes(*inputs.shape[1:]), rng)
         carry = weights, _OPTIMISER.init(weights)
-        for rows in draw_rows(subset, weight, int(np.prod(shape)), rng).reshape(shape):
+        for rows in draw_rows(subsets[number], weight, int(np.prod(shape)), rng).reshape(shape):
             kept = rng.random((*rows.shape, sum(HIDDEN)), np.float32) >= DROPOUT
             carry = _advance(carry, (inputs[rows], labels[rows].astype(np.int32), kept))
-        stackers.append(jax.device_get(carry[0]))
-    return stackers
+        return jax.device_get(carry[0])
+
+    return map_in_threads(train, range(len(subsets)), jobs)

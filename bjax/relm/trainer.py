@@ -13,8 +13,9 @@ import optax
 
 from bjax.relm.batches import STEPS_PER_CALL, Batches, TrainingSet
 from bjax.relm.child import NEVER, crop
+from bjax.relm.device import COMPILER_OPTIONS
 from bjax.relm.frame import Frame, Weights, initial_weights
-from bjax.relm.population import ALL, COMPILER_OPTIONS, Plan, Population, plan_for
+from bjax.relm.population import ALL, Plan, Population, plan_for
 from bjax.relm.settings import RELMSettings
 from bjax.relm.space import Architecture
 
