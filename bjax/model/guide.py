@@ -22,6 +22,9 @@ from bjax.views.weights import balancing_weights
 
 # Spectra of the training machine lie under the first novelty, and other machines' over the second.
 _NOVELTIES = (0.7, 1.0)
+#: By view, the guide's share of the answer at each of those novelties.
+Says = dict[str, tuple[float, float]]
+SAYS: Says = {"fault_lines": (0.3, 0.9), "order_spectrum": (0.3, 0.9), "levels": (0.5, 0.5)}
 _LEAST_PROBABILITY = 1e-3  # so that a learner's zero is no veto
 _MOST_ROWS_A_CLASS = 400  # are plenty for so few weights
 
@@ -46,13 +49,12 @@ def _displacement(levels: np.ndarray) -> np.ndarray:
 class _Source(NamedTuple):
     features: Callable[[np.ndarray], np.ndarray]
     ridge: float  # against the mean loss; more features need more
-    say: tuple[float, float]  # its share of the answer at each of _NOVELTIES
 
 
 _SOURCES = {
-    "fault_lines": _Source(_leads, 0.01, (0.3, 0.9)),
-    "order_spectrum": _Source(_orders, 0.1, (0.5, 0.9)),
-    "levels": _Source(_displacement, 0.002, (0.5, 0.5)),
+    "fault_lines": _Source(_leads, 0.01),
+    "order_spectrum": _Source(_orders, 0.1),
+    "levels": _Source(_displacement, 0.002),
 }
 # The better first: leads hold for any bearing, and orders for the one trained on.
 _LINE_VIEWS = ("fault_lines", "order_spectrum")
@@ -114,14 +116,16 @@ class Guide:
     sound: np.ndarray
 
     @classmethod
-    def fit(cls, table: Table, labels: np.ndarray, is_sound: np.ndarray) -> Guide:
+    def fit(
+        cls, table: Table, labels: np.ndarray, is_sound: np.ndarray, says: Says = SAYS
+    ) -> Guide:
         """It reads each of its views that `table` has. `is_sound` is (classes,)."""
         sound, weights = np.flatnonzero(is_sound), {}
         for view in [view for view in _SOURCES if view in table]:
             classes = np.arange(len(is_sound)) if view in _LINE_VIEWS else sound
             if (fitted := _fit_view(view, table, labels, classes)) is not None:
                 weights[view] = fitted
-        return cls(weights, {v: np.array([_NOVELTIES, _SOURCES[v].say]) for v in weights}, sound)
+        return cls(weights, {v: np.array([_NOVELTIES, says[v]]) for v in weights}, sound)
 
     def steer(self, probabilities: np.ndarray, table: Table, novelty: np.ndarray) -> np.ndarray:
         """Weighted geometric means of a learner's (rows, classes) probabilities and its own."""

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from bjax.model.guide import SAYS, Says
 from bjax.relm import settings as relm
 from bjax.views.settings import ViewSettings
 from bjax.views.table import Table
@@ -47,6 +48,7 @@ class Method:
         libraries: Those whose versions a model notes, besides NumPy's and SciPy's.
         evaluated_folds: How many folds an evaluation runs unless told; None is all.
         most_inner_folds: The limit of the setting `inner_folds`.
+        guide_says: How far the guide steers it.
         device: Says where it computes, if that may be anywhere but the CPU.
     """
 
@@ -57,6 +59,7 @@ class Method:
     libraries: tuple[str, ...] = ()
     evaluated_folds: int | None = None
     most_inner_folds: int = 100
+    guide_says: Says = field(default_factory=SAYS.copy)
     device: Callable[[], str] | None = None
 
 
@@ -98,6 +101,8 @@ METHODS = {
         libraries=("jax", "flax"),
         evaluated_folds=1,  # The search is repeated in each.
         most_inner_folds=4,  # One for each controller.
+        # Networks lean on resonances more than forests do, and also find shifted orders better.
+        guide_says=SAYS | {"order_spectrum": (0.6, 0.6)},
         device=_Lazy("bjax.relm.device:describe_device"),
     ),
 }

@@ -16,7 +16,7 @@ class RELMSettings(Checked):
     """Settings of the search, the children and the stacker; all values are JSON-able."""
 
     search: bool = True  # False trains `space.FIXED` instead
-    trials: Count = 20  # children that each of the four controllers proposes
+    trials: Count = 16  # children that each of the four controllers proposes
     # Seconds, after which the search starts no further round.
     time_budget: Annotated[float, Meta(gt=0, le=1e9)] | None = None
     children_per_update: Count = 4  # of each controller
@@ -34,11 +34,11 @@ class RELMSettings(Checked):
     final_steps: Count = 400  # and of a base learner
     # Train each base learner anew on all rows. A fold's child may have met only one speed.
     refit: bool = True
-    batch_size: Annotated[int, Meta(ge=1, le=4096)] = 64  # twenty batches are in memory at once
+    batch_size: Annotated[int, Meta(ge=1, le=4096)] = 48  # twenty batches are in memory at once
     learning_rate: Annotated[float, Meta(gt=0, le=1)] = 0.005
     weight_decay: Annotated[float, Meta(ge=0, le=100)] = 0.05
     label_smoothing: ShareUnderOne = 0.05
-    input_noise: Annotated[float, Meta(ge=0, le=10)] = 0.5  # in standard deviations of a pixel
+    input_noise: Annotated[float, Meta(ge=0, le=10)] = 0.6  # in standard deviations of a pixel
     line_swaps: ShareUnderOne = 0.25  # chance that a training pixel's values are another image's
 
     stacker_steps: Count = 600
@@ -58,6 +58,7 @@ class RELMSettings(Checked):
 PRESETS = {
     "default": RELMSettings(),
     "paper": RELMSettings(
+        trials=20,
         children_per_update=1,
         exploration=0.8,
         soft_accuracy=False,
@@ -67,6 +68,7 @@ PRESETS = {
         search_steps=100,
         final_steps=1200,
         refit=False,
+        batch_size=64,
         input_noise=0.0,
         line_swaps=0.0,
         stacker_share=1.0,

@@ -148,7 +148,8 @@ def _novelty_and_guide(
 ) -> tuple[Novelty, Guide]:
     novelty = Novelty.fit(data.table[COARSE_SPECTRUM][rows], rows < data.n_windows)
     readable = _rows(data.table, rows) if settings.line_guide else {}
-    return novelty, Guide.fit(readable, data.classes[rows], data.is_sound)
+    says = settings.method.guide_says
+    return novelty, Guide.fit(readable, data.classes[rows], data.is_sound, says)
 
 
 def _held_out_answers(

@@ -23,10 +23,10 @@ IDENTITIES = {
     "v1-relm": "relm-977bb6c1b60a",
     "v1-relm-channels": "relm-777511aed294",
     "v1-relm-paper": "relm-9694a30e7b1f",
-    "v2-wdbm": "wdbm-b0a9a6207798",
-    "v2-wdbm-channels": "wdbm-3e775c21fcb3",
-    "v2-wdbm-every-view": "wdbm-fafb8bfb8c89",
-    "v2-relm": "relm-72930cc6d335",
+    "v2-wdbm": "wdbm-eaec8819292a",
+    "v2-wdbm-channels": "wdbm-bc7ec0b647a0",
+    "v2-wdbm-every-view": "wdbm-bd0ef100a528",
+    "v2-relm": "relm-08a2da52a79c",
 }
 WITH_VIEWS = [name for name in IDENTITIES if name.endswith(("wdbm-channels", "every-view"))]
 
