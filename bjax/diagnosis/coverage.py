@@ -27,6 +27,9 @@ _FLAT_DB = 4.0  # White noise's floor varies by less, over so many blocks.
 _BLOCKS = 32
 _TONE_BINS, _BARE = 32, 1e-6  # No sensor leaves so little of its power beside so few bins.
 _TONE_DB = 20.0  # Noise never reaches it.
+_ONE_SIDED = 4.0  # times the median; the plainest real spectra reach it
+# Real spectra in dB have such standard deviations, and over this share of them in slow changes.
+_DECIBEL_SPREAD, _SLOW_SHARE = (3.0, 50.0), 0.2
 _SPEED_IN_DOUBT = (Code.SPEED_DOUBTED, Code.SPEED_AMBIGUOUS)
 
 
@@ -35,6 +38,8 @@ def gaps(measured: Measurement) -> Iterator[Reason]:
     shaft, turns = measured.shaft.hz, measured.turns
     if is_dead(measured.recording):
         yield Reason(Code.DEAD)
+    if any(is_one_sided(x) or _is_in_decibels(x, turns) for x in measured.recording.signal):
+        yield Reason(Code.NOT_A_WAVEFORM)
     if any(is_bare(measured, channel) for channel in range(len(measured.maps))):
         yield Reason(Code.PURE_TONE)
     if measured.motion.lost:
@@ -93,6 +98,23 @@ def is_bare(measured: Measurement, channel: int) -> bool:
     if len(power) < FEWEST_BINS:
         return False
     return bool(np.partition(power, -_TONE_BINS)[:-_TONE_BINS].sum() <= _BARE * power.sum())
+
+
+def is_one_sided(samples: np.ndarray) -> bool:
+    """As an amplitude spectrum or an envelope is. A converter's offset lies at half its range."""
+    if samples[:64].min() < 0 or samples.min() < 0:  # A glance settles it for most signals.
+        return False
+    return bool(samples.max() > _ONE_SIDED * np.median(samples[: 2**20]))
+
+
+def _is_in_decibels(samples: np.ndarray, turns: float | None) -> bool:
+    """A spectrum's resonances move its mean level, over more than any turn of the shaft."""
+    count = int(np.clip((turns or np.inf) / 2, 4, 16))
+    means = samples[: len(samples) // count * count].reshape(count, -1).mean(axis=1)
+    least, most = _DECIBEL_SPREAD
+    if means.std() < _SLOW_SHARE * least:
+        return False
+    return bool(least < samples.std() < min(most, means.std() / _SLOW_SHARE))
 
 
 def _has_few_levels(samples: np.ndarray) -> bool:

@@ -14,6 +14,7 @@ from bjax.model.builtin import ECHO
 # The probabilities from which lines are a bearing's, and may be.
 _LIKELY, _POSSIBLE = 0.5, 0.2
 _NEARLY_DB = 1.5  # One recording's score differs from the next one's by about this.
+_BLIND_DB = 3.0  # With no geometry, nothing says that faint lines are a sound bearing's own marks.
 _PLACED = 0.72  # of the probability of any fault: with less, naming one is too often wrong
 _PLAIN_DB = 5.5  # Sound rigs' stray lines reach this excess, and a bearing is seldom misstated.
 _MOST_SLIP = 0.025  # of a race's line; twice that for those that follow the cage
@@ -53,7 +54,9 @@ def is_suspect(lines: Lines) -> bool:
     """Likely a bearing's and nearly strong enough, or strong enough and possibly a bearing's."""
     if lines.excess_db >= 0:
         return lines.damage >= _POSSIBLE
-    return lines.damage >= _LIKELY and lines.excess_db >= -_NEARLY_DB
+    return lines.damage >= _LIKELY and lines.excess_db >= -(
+        _NEARLY_DB if lines.bearings else _BLIND_DB
+    )
 
 
 def _placed(lines: Lines, channel: str) -> Finding:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bjax.diagnosis.coverage import FEWEST_BINS, is_bare
+from bjax.diagnosis.coverage import FEWEST_BINS, is_bare, is_one_sided
 from bjax.diagnosis.damage import find_damage, is_suspect
 from bjax.diagnosis.finding import IMPACTS, SUSPECT, UNBALANCE_LIKE, Finding
 from bjax.diagnosis.lines import Lines
@@ -39,6 +39,8 @@ def list_findings(measured: Measurement, families: Sequence[Lines]) -> list[Find
     findings: list[Finding] = []
     for channel in range(len(measured.maps)):
         if len(measured.spectra[channel].power) < FEWEST_BINS or is_bare(measured, channel):
+            continue
+        if is_one_sided(measured.recording.signal[channel]):
             continue
         own = [lines for lines in families if lines.channel == channel]
         name = channel_name(measured, channel)

@@ -17,7 +17,7 @@ from bjax.diagnosis.traces import trace
 from bjax.diagnosis.wording import word
 from bjax.dsp.levels import overall_levels, velocity_rms
 from bjax.dsp.measurement import measure
-from bjax.machine.faults import BEARING_FAULT, CAGE, FAULTS, UNKNOWN
+from bjax.machine.faults import BEARING_FAULT, CAGE, FAULTS, STOPPED, UNKNOWN
 from bjax.machine.geometry import FaultOrders
 from bjax.machine.zones import is_high, velocity_zone
 from bjax.reading.intake import PathLike, Signal, one_recording, usable
@@ -121,7 +121,9 @@ def _spelt(orders: FaultOrders) -> str:
 def _remarks(examined: Examination) -> Iterator[Reason]:
     measured, decided = examined.measured, examined.decision
     recording, first = measured.recording, decided.finding
-    yield from (r for r in speed_remarks(measured) if r.code != decided.reason.code)
+    # A standing machine's hum suggests speeds that mean nothing.
+    left_out = {decided.reason.code, *measured.shaft.remarks * (decided.verdict == STOPPED)}
+    yield from (r for r in speed_remarks(measured) if r.code not in left_out)
     for bearing in (b for b in recording.bearings if b.estimated):
         fit = next(
             (f.estimated_orders for f in examined.findings if f.bearing == bearing.name), None

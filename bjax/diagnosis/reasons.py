@@ -27,6 +27,7 @@ class Code(StrEnum):
     UNEXPLAINED_LINES = auto()
     IRREGULAR_IMPACTS = auto()
     # What keeps a trained model from answering.
+    NOT_A_WAVEFORM = auto()
     PURE_TONE = auto()
     RATE_TOO_LOW = auto()
     TOO_SHORT = auto()

@@ -26,6 +26,8 @@ _SENTENCES: dict[str, str] = {
     Code.IRREGULAR_IMPACTS: "there are impacts at no steady rate: a damaged rolling element, "
     "dirt, cavitation or knocks",
     Code.PURE_TONE: "a pure tone or a few levels, with none of a machine's noise",
+    Code.NOT_A_WAVEFORM: "it is never negative or its mean wanders, as with a spectrum or an "
+    "envelope; export the time signal, from a sensor that has settled",
     Code.RATE_TOO_LOW: "{fs:g} Hz is far too low a sample rate for a model of {rate:g} Hz",
     Code.TOO_SHORT: "too short for the model; record {seconds:.2g} s or more",
     Code.UNLIKE_TRAINING: "the spectrum is unlike anything in the training data",

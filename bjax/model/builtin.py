@@ -26,6 +26,7 @@ SOUND = "sound"
 CLASSES = (*FAULTS, ECHO, SOUND)
 #: Families with less `margin` than this, in dB, are noise, and are not worth a forest's leaves.
 FAINTEST = -7.0
+_LEAVES = "mixed_leaves"
 _NOT_KNOWN = -100.0  # below every real value, so that one split sets such rows apart
 
 
@@ -62,7 +63,19 @@ def cascade_input(rows: np.ndarray, vectors: np.ndarray, scans: np.ndarray) -> n
     return np.hstack([rows, own, own, highest - own, (total - own)[:, len(FAULTS) :]], dtype="f4")
 
 
+def packed(stage: Cascade) -> dict[str, np.ndarray]:
+    """Its arrays, with a byte for each share of a leaf: twice the trees then fit in the file."""
+    arrays = stage.to_arrays()
+    return arrays | {_LEAVES: np.rint(255 * arrays[_LEAVES]).astype(np.uint8)}
+
+
+def _unpacked(arrays: dict[str, np.ndarray]) -> Cascade:
+    shares = arrays[_LEAVES].astype(np.float32)
+    shares /= np.einsum("lc->l", shares)[:, None]
+    return Cascade.from_arrays(arrays | {_LEAVES: shares})
+
+
 @cache
 def _stages() -> list[Cascade]:
     arrays = read_archive(PATH)[1]
-    return [Cascade.from_arrays(section(arrays, stage)) for stage in ("scan", "cascade")]
+    return [_unpacked(section(arrays, stage)) for stage in ("scan", "cascade")]

@@ -12,16 +12,25 @@ from bjax.datasets.simulation.random_machine import random_geometry, random_mach
 from bjax.dsp.measurement import measure
 from bjax.machine.faults import CAGE, INNER, NORMAL, OUTER, RACES_AND_ELEMENTS, ROLLING_ELEMENT
 from bjax.machine.geometry import FaultOrders, fault_families
-from bjax.model.builtin import CLASSES, ECHO, FAINTEST, PATH, SOUND, cascade_input, scan_input
+from bjax.model.builtin import (
+    CLASSES,
+    ECHO,
+    FAINTEST,
+    PATH,
+    SOUND,
+    cascade_input,
+    packed,
+    scan_input,
+)
 from bjax.parallel import map_anywhere
 from bjax.storage.archive import write_archive
 from bjax.storage.sections import nest
 from bjax.views.families import Setting, as_rows, describe_families
 from forest_numba import CascadeForestClassifier
 
-MACHINES = 12_000
+MACHINES = 30_000
 # Trees, and the fewest rows that a node splits. They keep the file under 3 MB.
-_SCAN, _CASCADE = (14, 240), (30, 180)
+_SCAN, _CASCADE = (30, 600), (60, 600)
 # How often the speed is stated exactly, as on a nameplate, wrongly, and not at all.
 _SPEEDS_STATED = (0.35, 0.35, 0.06, 0.24)
 _WRONG_BEARING, _ESTIMATED = 0.14, 0.2  # so that a line's place is never all that counts
@@ -136,7 +145,7 @@ def fit_deep_forest(examples: Examples, jobs: int = -1) -> dict[str, np.ndarray]
     rows = scan_input(examples.rows)
     scan = fit(rows, *_SCAN)
     cascade = fit(cascade_input(rows, scan.oof_proba_, examples.scans), *_CASCADE)
-    return nest(scan=scan.cascade_.to_arrays(), cascade=cascade.cascade_.to_arrays())
+    return nest(scan=packed(scan.cascade_), cascade=packed(cascade.cascade_))
 
 
 if __name__ == "__main__":

@@ -38,6 +38,22 @@ def test_a_plain_fault_is_found_whatever_was_stated(fault, mistake):
     assert verdict in (fault, "bearing_fault")
 
 
+@pytest.mark.parametrize("scale", [np.asarray, np.square, lambda x: 20 * np.log10(x)])
+@pytest.mark.parametrize("fault", ["normal", "outer"])
+def test_a_spectrum_with_no_titles_is_neither_cleared_nor_blamed(fault, scale):
+    recording = simulate(fault, seconds=4)
+    spectrum = scale(np.abs(np.fft.rfft(recording.signal)) + 1e-9)
+    result = bjax.inspect(replace(recording, signal=spectrum))
+    assert (result.verdict, result.reason_code) == ("unknown", "not_a_waveform")
+
+
+@pytest.mark.parametrize("fault", ["normal", "outer"])
+def test_a_converters_offset_makes_no_spectrum(fault):
+    recording = simulate(fault, seconds=2)
+    counts = 2048 + 10 * recording.signal / recording.signal.std()
+    assert bjax.inspect(replace(recording, signal=counts, unit=None)).verdict == fault
+
+
 def test_lines_that_fit_no_fault_of_the_stated_bearing_are_not_placed():
     result = bjax.inspect(replace(simulate("outer", seconds=2), orders=CATALOGUE["NU205"]))
     assert (result.verdict, result.reason_code) == ("bearing_fault", "fault_not_placed")

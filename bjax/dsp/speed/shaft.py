@@ -19,6 +19,7 @@ from bjax.recordings.recording import Recording
 _TOLERANCE, _USUAL_ERROR = 0.07, 0.025  # of a nameplate speed: slip and rounding
 _FIRM_FOOTING = 0.8  # a line at order 1 that is 5 dB over what noise reaches, or its like
 _PRECISE = 0.0015  # standard error, as a share of the speed, within which it explains lines
+_CONTRADICTS = 3  # standard errors
 _SAME_SPEED = 0.02  # Candidates this close are one answer.
 _SURE = 0.8  # the chance at which a speed that nobody stated is taken
 _SURE_BY_BEARING = 0.5  # and where it puts a clear family of lines at a stated bearing's order
@@ -96,7 +97,7 @@ def _check_stated(stated: float, lines: Lines, recording: Recording, motion: Mot
         # A fault's line could pull the speed to where it fits best, so the shaft's own decide.
         own = found.shaft_odds + found.footing + found.harmonic_odds / 2
         own -= ((ratios - 1) / _USUAL_ERROR) ** 2 / 2
-        shaft = _refined(found, _best(own, near & firm), lines, recording)
+        shaft = _refined(found, _best(own, near & firm), lines, recording, stated)
 
     # The speed stated for a run-up may be its first or its last as well as its mean.
     passed = _passes(1 / ratios, motion)
@@ -181,7 +182,12 @@ def _best(odds: np.ndarray, among: np.ndarray) -> int:
     return int(np.where(among, odds, -np.inf).argmax())
 
 
-def _refined(found: Candidates, at: int, lines: Lines, recording: Recording) -> Shaft:
+def _refined(
+    found: Candidates, at: int, lines: Lines, recording: Recording, stated: float = 0.0
+) -> Shaft:
+    """A `stated` speed stands against an estimate that is rough and does not contradict it."""
     hz, error = refine(found.hz[at], lines, recording)
     confirmed = found.footing[at] > _FIRM_FOOTING and error < _PRECISE * hz
+    if not confirmed and abs(hz - stated) < _CONTRADICTS * error:
+        return Shaft(stated, "stated")
     return Shaft(hz, "signal", bool(confirmed))
