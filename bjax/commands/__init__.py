@@ -57,8 +57,8 @@ def _explain(error: Exception) -> str:
         return "There is not enough memory; give less data at a time, or fewer `jobs`."
     if isinstance(error, ModuleNotFoundError) and error.name in _ONLY_FOR_RELM:
         return (
-            "RELM needs JAX, Flax and Optax, which are not installed; JAX has no build for some "
-            "platforms, such as Intel Macs. inspect, monitor and WDBM work without them."
+            "Training RELM needs JAX, Flax and Optax, which are not installed; JAX has no build "
+            "for some platforms, such as Intel Macs. All else works without them."
         )
     return str(error)
 

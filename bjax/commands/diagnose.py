@@ -27,13 +27,11 @@ def diagnose(
     MODEL is the model.bjax of a run, or its folder. INPUT is a recording, a folder or a manifest.
     The exit status is 1 if any recording could not be used.
     """
-    from bjax.commands.compilation import enable_compilation_cache
     from bjax.commands.delivery import deliver
     from bjax.commands.label_score import scoring
     from bjax.diagnosis.model import load_model
     from bjax.storage.atomic import standard_stream
 
-    enable_compilation_cache()
     model = load_model(model_path)
     results = model.diagnose_all(inputs, traces=bool(report), **options)
     is_taken = as_json or any(path and standard_stream(path) == 1 for path in (csv, report))

@@ -59,7 +59,6 @@ def monitor(
     stand. Machines, points and times come from the manifest, or else from names such as
     pump/DE/2025-03-14_0200.csv. The exit status is 1 if any recording could not be used.
     """
-    from bjax.commands.compilation import enable_compilation_cache
     from bjax.commands.outputs import check_outputs
     from bjax.diagnosis.batch import Failure
     from bjax.monitoring import history
@@ -71,8 +70,6 @@ def monitor(
     )
     if store and store.resolve() in [path.resolve() for path in (csv, report) if path]:
         raise click.UsageError(f"{store}: the store needs a file of its own")
-    if options["model"]:
-        enable_compilation_cache()
     with showing_progress():
         found = history.monitor(inputs, store=store, **options)
     rows = [_with_flags(result.to_dict()) for result in (found if inputs else found.points)]

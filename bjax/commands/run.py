@@ -132,7 +132,7 @@ run_wdbm = _command("wdbm", "the weighted deep forest (WDBM)")
 run_relm = _command(
     "relm",
     "the searched ensemble of CNNs (RELM)",
-    click.option("--trials", type=click.IntRange(1), help="Children a controller.  [default: 20]"),
+    click.option("--trials", type=click.IntRange(1), help="Children a controller.  [default: 16]"),
     click.option("--time-budget", type=float, metavar="SECONDS", help="For each search."),
 )
 

@@ -69,7 +69,10 @@ sys.meta_path.insert(0, Missing)
 
 def test_relm_without_jax_says_so(survey, tmp_path):
     words = command("run-relm", survey, "--out", tmp_path, first=WITHOUT_JAX)
-    assert "Error: RELM needs JAX" in subprocess.run(words, capture_output=True, text=True).stderr
+    assert (
+        "Error: Training RELM needs JAX"
+        in subprocess.run(words, capture_output=True, text=True).stderr
+    )
 
 
 def test_two_outputs_cannot_share_a_file(bjax_command, inspect, tmp_path):
