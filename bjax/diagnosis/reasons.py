@@ -15,6 +15,8 @@ class Code(StrEnum):
     MODEL = auto()
     # What the recording could not have shown.
     DEAD = auto()
+    NOT_A_WAVEFORM = auto()
+    PURE_TONE = auto()
     NO_SPEED = auto()
     SPEED_NOT_FOLLOWED = auto()
     SPEED_DOUBTED = auto()
@@ -27,8 +29,6 @@ class Code(StrEnum):
     UNEXPLAINED_LINES = auto()
     IRREGULAR_IMPACTS = auto()
     # What keeps a trained model from answering.
-    NOT_A_WAVEFORM = auto()
-    PURE_TONE = auto()
     RATE_TOO_LOW = auto()
     TOO_SHORT = auto()
     UNLIKE_TRAINING = auto()

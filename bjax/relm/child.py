@@ -45,7 +45,7 @@ def crop(padded: Weights, shapes: Shapes) -> Weights:
 
 
 class Child(nn.Module):
-    """Any child of the space: four times convolution, pooling, group norm and ReLU; a dense layer.
+    """Any child of the space: four times convolution, any pooling, group norm and ReLU; then dense.
 
     Its weights are padded to `LARGEST`. With `trim`, it holds a branch for each size of each layer
     and skips the padding; that runs faster on a CPU, and takes longer to compile.

@@ -18,7 +18,7 @@ N_LEARNERS = 4  # one for each controller
 
 @dataclass
 class Ensemble:
-    """Four base learners, each the mean of its children, under a stacker."""
+    """Four base learners under a stacker. Each is one child, or the mean of its folds' children."""
 
     mean: np.ndarray  # (H, W, C), of each pixel
     scale: np.ndarray

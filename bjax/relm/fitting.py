@@ -67,6 +67,7 @@ def fit_ensemble(
     n_jobs: int = -1,
 ) -> Ensemble:
     """Search for four architectures, train each on every fold, and stack their held-out outputs.
+    With `settings.refit`, each is then trained anew on all rows.
 
     images: float32 (n, H, W, C). labels: (n,), from 0 to n_classes - 1. folds: 2 to 4 pairs of
     training and validation rows; each row validates once. checkpoint: a file that the search

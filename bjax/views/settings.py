@@ -24,7 +24,7 @@ DEFAULT_VIEWS = (
 VIEW_NAMES = (*DEFAULT_VIEWS, "spectrogram", "waveform")
 # Samples. Fewer hold no spectrum, and a longer waveform would not fit in memory as a view.
 WindowLength = Annotated[int, Meta(ge=16, le=2**18)]
-# Hz: the sample rates that a recording may have.
+# Hz. Above every recording's rate, it is no limit.
 _HighestRate = Annotated[float, Meta(ge=100, le=1e9)]
 
 
