@@ -54,9 +54,8 @@ def is_suspect(lines: Lines) -> bool:
     """Likely a bearing's and nearly strong enough, or strong enough and possibly a bearing's."""
     if lines.excess_db >= 0:
         return lines.damage >= _POSSIBLE
-    return lines.damage >= _LIKELY and lines.excess_db >= -(
-        _NEARLY_DB if lines.bearings else _BLIND_DB
-    )
+    nearly_db = _NEARLY_DB if lines.bearings else _BLIND_DB
+    return lines.damage >= _LIKELY and lines.excess_db >= -nearly_db
 
 
 def _placed(lines: Lines, channel: str) -> Finding:

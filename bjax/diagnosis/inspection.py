@@ -121,8 +121,9 @@ def _spelt(orders: FaultOrders) -> str:
 def _remarks(examined: Examination) -> Iterator[Reason]:
     measured, decided = examined.measured, examined.decision
     recording, first = measured.recording, decided.finding
-    # A standing machine's hum suggests speeds that mean nothing.
-    left_out = {decided.reason.code, *measured.shaft.remarks * (decided.verdict == STOPPED)}
+    left_out: set[str] = {decided.reason.code}
+    if decided.verdict == STOPPED:  # Its hum suggests speeds that mean nothing.
+        left_out |= set(measured.shaft.remarks)
     yield from (r for r in speed_remarks(measured) if r.code not in left_out)
     for bearing in (b for b in recording.bearings if b.estimated):
         fit = next(

@@ -99,25 +99,22 @@ def _on_shaft(measured: Measurement, channel: int, ratio: float) -> list[Lines]:
     )
     sidebands = np.column_stack([columns["lower_sideband"], columns["upper_sideband"]])
     depths = np.maximum(columns["wide_depth"], columns["later_wide_depth"])
-    rows = [hz, found.bands[families.bands], families.scores, families.harmonics, sidebands]
-    rows += [depths, excess, damage, chances, misfit, sources]
     return [
         Lines(
             channel,
-            rate,
-            shaft.hz and rate / shaft.hz,
-            tuple(band),
-            score,
-            tuple(harmonics),
-            tuple(beside),
-            depth,
-            over,
-            chance,
-            dict(zip(CLASSES, by_class, strict=True)),
+            float(hz[i]),
+            shaft.hz and float(hz[i]) / shaft.hz,
+            tuple(found.bands[families.bands[i]].tolist()),
+            float(families.scores[i]),
+            tuple(families.harmonics[i].tolist()),
+            tuple(sidebands[i].tolist()),
+            float(depths[i]),
+            float(excess[i]),
+            float(damage[i]),
+            dict(zip(CLASSES, chances[i].tolist(), strict=True)),
             bearings,
-            dict(zip(FAULTS, by_fault, strict=True)),
-            source,
+            dict(zip(FAULTS, misfit[i].tolist(), strict=True)),
+            str(sources[i]),
         )
-        for rate, band, score, harmonics, beside, depth, over, chance, by_class, by_fault, source
-        in zip(*(column.tolist() for column in rows), strict=True)
-    ]  # fmt: skip
+        for i in range(len(hz))
+    ]

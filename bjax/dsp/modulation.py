@@ -118,8 +118,7 @@ def demodulate(
         numbers = [i for i, band in enumerate(bands) if band[1] == width]
         # So many samples keep the squared envelope's aliases above the points that are kept.
         kept = min(n_out, width)
-        cut = np.empty((rows, len(numbers), fft.next_fast_len(width + kept, True)), np.complex64)
-        cut[..., width:] = 0
+        cut = np.zeros((rows, len(numbers), fft.next_fast_len(width + kept, True)), np.complex64)
         for at, number in enumerate(numbers):
             cut[:, at, :width] = whitened[:, bands[number][0] : bands[number][0] + width]
         squared = power(fft.ifft(cut, overwrite_x=True))

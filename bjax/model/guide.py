@@ -107,8 +107,8 @@ class Guide:
     Args:
         weights: (features + 1, classes) for each view that it reads, the bias last.
         says: (2, knots) for each of them: novelties, and its share of the answer at each.
-        sound: The numbers of the classes whose bearings are sound. Levels choose among these
-            alone, so that they never decide whether a bearing is damaged.
+        sound: The numbers of the classes whose bearings are sound. The regression on levels
+            chooses among these alone, so it never decides whether a bearing is damaged.
     """
 
     weights: dict[str, np.ndarray]
