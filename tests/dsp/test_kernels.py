@@ -5,6 +5,7 @@ import pytest
 from scipy import fft, stats
 
 import bjax
+from bjax.dsp import stretches
 from bjax.dsp.curves import Curves
 from bjax.dsp.envelopes import resample_by_angle
 from bjax.dsp.families import _WEIGHTS, HARMONICS, _best_combs, _maxima
@@ -14,6 +15,7 @@ from bjax.dsp.modulation_map import map_modulation
 from bjax.dsp.spectra import hann_power, local_median, median, power
 from bjax.dsp.speed import shifts
 from bjax.dsp.speed.motion import follow_shaft
+from bjax.dsp.speed.refinement import _with_lines
 from bjax.dsp.speed.traces import BINS, floor_of
 
 
@@ -163,3 +165,19 @@ def test_log_spectra_skip_only_the_zeros_of_their_weights(rng):
     levels = np.log(power(spectra) / floor_of(power(spectra)) + shifts._LOG_OFFSET)
     expected = levels.swapaxes(0, 1) @ shifts._cell_weights(BINS)[0].T
     np.testing.assert_allclose(shifts.log_spectra(spectra), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_stretch_is_centred_and_scaled(rng, dtype):
+    frame, out = (100 + rng.normal(size=1001)).astype(dtype), np.empty(1001, np.float32)
+    stretches._centre(frame, 4.0, out)
+    np.testing.assert_allclose(out, (frame - frame.mean(dtype=float)) / 4, atol=1e-5)
+
+
+def test_a_speed_is_refined_by_the_lines_that_fit_and_have_strength():
+    orders, errors = np.arange(1.0, 5), np.array([0.02, 0.03, 0.02, 0.02])
+    lines, strengths = np.array([25.05, 50.04, 80.0, 100.0]), np.array([1.0, 1, 1, 0])
+    weights = 1 / np.array([0.5, 0.02, 0.015]) ** 2
+    expected = np.average([25, 25.05, 25.02], weights=weights), weights.sum() ** -0.5
+    found = _with_lines(25.0, 0.5, orders, np.arange(4), lines, errors, strengths)
+    assert found == pytest.approx(expected)
